@@ -1,0 +1,1 @@
+"""The book's figures, one module for each topic. These modules need matplotlib."""

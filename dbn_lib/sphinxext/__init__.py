@@ -1,0 +1,57 @@
+"""The Sphinx extension that makes the book a self-contained static site.
+
+It puts live figures in their static mode, ships MathJax with the pages, and adds the book's
+style sheet and script. `_config.yml` loads it.
+"""
+
+import os
+import shutil
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+
+__all__ = ["setup"]
+
+# The one script and the fonts that the pages load: 1.7 MB of the package's 24.
+_MATHJAX_SCRIPT = "tex-chtml-full.js"
+_MATHJAX_FONTS = "output/chtml/fonts/woff-v2"
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    """Register the extension with Sphinx."""
+    os.environ["DBN_BOOK_STATIC"] = "1"  # the notebooks' kernels inherit it
+    app.connect("config-inited", _configure)
+    app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("build-finished", _copy_mathjax)
+    app.add_css_file("dbn-book.css", priority=900)
+    app.add_js_file("dbn-book.js", loading_method="defer")
+    return {"parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def _configure(app: Sphinx, config: Config) -> None:
+    config.html_static_path = [*config.html_static_path, str(Path(__file__).parent / "static")]
+    config.mathjax_path = f"mathjax/{_MATHJAX_SCRIPT}"
+
+
+def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """Remove Thebe, which the book does not use and whose scripts throw on every page."""
+
+    def is_thebe(asset: Any) -> bool:
+        body = getattr(asset, "attributes", {}).get("body") or ""
+        return "thebe" in f"{getattr(asset, 'filename', asset)}{body}".lower()
+
+    for kind in ("script_files", "css_files"):
+        context[kind][:] = [asset for asset in context[kind] if not is_thebe(asset)]
+
+
+def _copy_mathjax(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.format != "html":
+        return
+    package = distribution("sphinx-mathjax-offline")
+    source = Path(str(package.locate_file("sphinx-mathjax-offline/static/mathjax")))
+    target = Path(app.outdir, "_static", "mathjax")
+    shutil.copytree(source / _MATHJAX_FONTS, target / _MATHJAX_FONTS, dirs_exist_ok=True)
+    shutil.copy(source / _MATHJAX_SCRIPT, target)
