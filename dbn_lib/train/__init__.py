@@ -1,0 +1,11 @@
+"""Training: finding weights by search, where `dbn_lib.construct` writes them down.
+
+Every reported divergence is exact for the network that comes with it. None is promised to be
+the smallest that the architecture allows, because the likelihood has local maxima.
+"""
+
+from dbn_lib.train._contrastive import CD
+from dbn_lib.train._fit import Fit, Fits, fit, fit_many, fit_samples
+from dbn_lib.train._hardest import HardestTarget, hardest_target
+
+__all__ = ["CD", "Fit", "Fits", "HardestTarget", "fit", "fit_many", "fit_samples", "hardest_target"]

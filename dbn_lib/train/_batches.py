@@ -1,0 +1,102 @@
+"""Choosing the optimiser, and feeding it fits in batches that stay in the cache."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import Any
+
+import numpy as np
+
+from dbn_lib._checks import Array, Cards, as_choice, as_layers, check_limit
+from dbn_lib._progress import progress
+from dbn_lib.train._contrastive import CD, distribution_source, stack
+from dbn_lib.train._descent import SOLVED, descend, divergences
+from dbn_lib.train._model import Model
+from dbn_lib.train._optimisers import LBFGS, GradientDescent, LevenbergMarquardt
+
+_METHODS = {"exact": None, "cd": CD(), "cd+ml": CD(ml_steps=500)}
+_SECOND_ORDER_STATES = 128  # past this, a cubic cost a step outweighs taking fewer steps
+_STEPS = {LevenbergMarquardt: 200, LBFGS: 2000}
+_BATCH_ENTRIES = 2**16  # numbers in the largest array of a batch
+_MAX_CODE = 2**11  # one-hot entries of a layer
+_MAX_TABLE = 2**24  # numbers that one fit holds
+_MAX_STEP = 2**30  # multiply-adds in one pass through the directed layers
+
+
+def as_method(method: Any) -> CD | None:
+    """Return the settings for contrastive divergence, or None for the exact method."""
+    return method if isinstance(method, CD) else _METHODS[as_choice(method, "method", _METHODS)]
+
+
+def as_trainable(cards: Any, name: str = "cards", *, listed: bool = True) -> tuple[Cards, ...]:
+    """Return an architecture that is small enough to train, with its states `listed` or not."""
+    layers = as_layers(cards, name)
+    what, advice = f"Training {name}", "Use fewer or smaller units, or fewer layers."
+    sizes = [1 + sum(layer) - len(layer) for layer in layers]
+    check_limit(max(sizes), _MAX_CODE, what, "one-hot entries in a layer", advice)
+    check_limit(sum(a * b for a, b in pairwise(sizes)), _MAX_TABLE, what, "parameters", advice)
+    if listed:
+        states = [math.prod(layer) for layer in layers[:-1]]
+        check_limit(sum(states) * max(sizes), _MAX_TABLE, what, "numbers", advice)
+        work = sum(lower * upper for lower, upper in pairwise(states))
+        check_limit(work, _MAX_STEP, what, "multiply-adds a step", advice)
+    return layers
+
+
+def best_fits(
+    model: Model, targets: Array, cd: CD | None, restarts: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Return the best parameters for each flat target, and their divergences.
+
+    Every target gets one start. Those that it leaves unsolved get all the others together.
+    """
+    theta, losses = run(model, targets, cd, rng, label="Fitting")
+    unsolved = np.flatnonzero(losses > SOLVED)
+    if restarts > 1 and len(unsolved):
+        owners = np.repeat(unsolved, restarts - 1)
+        others, other_losses = run(model, targets[owners], cd, rng, label="Restarting")
+        best = other_losses.reshape(len(unsolved), -1).argmin(axis=1)
+        best += np.arange(len(unsolved)) * (restarts - 1)
+        best = best[other_losses[best] < losses[unsolved]]
+        theta[owners[best]], losses[owners[best]] = others[best], other_losses[best]
+    return theta, losses
+
+
+def run(
+    model: Model, targets: Array, cd: CD | None, rng: np.random.Generator, label: str
+) -> tuple[Array, Array]:
+    """Fit each flat target once, from a random start."""
+    states = max(model.states)
+    rule = LevenbergMarquardt if states <= _SECOND_ORDER_STATES else LBFGS
+    width = max(units.size for units in model.units)
+    if cd is None:
+        steps = _STEPS[rule]
+        entries = states * max(width, states if rule is LevenbergMarquardt else 0)
+    else:
+        steps = cd.steps * len(model.pairs) + cd.ml_steps
+        entries = max(states, 2 * cd.batch_size) * width
+    count = math.ceil(len(targets) / max(1, _BATCH_ENTRIES // entries))
+    bar, thetas, losses = progress(range(count * steps), label), [], []
+    for batch in np.array_split(targets, count):
+        ticks = islice(bar, steps)
+        if cd is None:
+            theta = descend(
+                model, batch, model.start(len(batch), rng), rule(model, len(batch)), ticks
+            )
+        else:
+            theta = _contrastive(model, batch, cd, rng, ticks)
+        deque(ticks, maxlen=0)  # a batch that finishes early moves the bar to its end
+        thetas.append(theta)
+        losses.append(divergences(model, batch, theta))
+    deque(bar, maxlen=0)
+    return np.concatenate(thetas), np.concatenate(losses)
+
+
+def _contrastive(
+    model: Model, targets: Array, cd: CD, rng: np.random.Generator, ticks: Iterator[int]
+) -> Array:
+    """Run contrastive divergence, and spend the remaining ticks on the likelihood gradient."""
+    source = distribution_source(model.units[0], targets, cd.batch_size, rng)
+    theta = stack(model, source, cd, rng, ticks)
+    return descend(model, targets, theta, GradientDescent(model, len(targets)), ticks)

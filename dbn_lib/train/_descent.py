@@ -1,0 +1,86 @@
+"""The loop that drives a batch of fits downhill."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.special import xlogy
+
+from dbn_lib._checks import Array
+from dbn_lib.train._layers import Record
+from dbn_lib.train._model import Model
+from dbn_lib.train._optimisers import Mask, Rule
+
+SOLVED = 1e-7  # a fit stops once its divergence is this small
+_WINDOW = 10  # steps between two checks for progress
+_COOLING = 0.8
+
+
+class _Position:
+    """Where each fit of a batch stands."""
+
+    def __init__(self, model: Model, theta: Array, targets: Array, entropy: Array) -> None:
+        self.theta = theta
+        self.records: list[Record] = model.forward(theta)
+        self.loss = -np.einsum("bx,bx->b", targets, np.log(self.records[0][0])) - entropy
+
+    def _arrays(self) -> list[Array]:
+        return [self.theta, self.loss, *(array for record in self.records for array in record)]
+
+    def restore(self, rows: Mask, earlier: "_Position") -> None:
+        """Send some fits back to where they were."""
+        indices = np.flatnonzero(rows)
+        if len(indices):
+            for new, old in zip(self._arrays(), earlier._arrays()):
+                new[indices] = old[indices]
+
+    def keep(self, rows: Mask) -> None:
+        self.theta, self.loss = self.theta[rows], self.loss[rows]
+        self.records = [tuple(array[rows] for array in record) for record in self.records]
+
+
+def descend(model: Model, targets: Array, theta: Array, rule: Rule, steps: Iterable[int]) -> Array:
+    """Improve each row of `theta` as a fit to the same row of `targets`, and return the results.
+
+    A step is accepted unless it raises the divergence by more than the rule's ``slack``, which
+    soon decays to nothing: early on, it lets a step cut across the bend of a narrow valley. A step
+    that overflows gives NaN, and is refused like any other bad step.
+
+    A fit leaves the batch when it is solved, or when ten steps have changed its divergence by
+    less than the fraction ``stall``.
+    """
+    result, active = theta.copy(), np.arange(len(theta))
+    with np.errstate(all="ignore"):
+        entropy = -xlogy(targets, targets).sum(axis=1)
+        here = _Position(model, theta, targets, entropy)
+        earlier = here.loss
+        for step, _ in enumerate(steps, start=1):
+            theta = here.theta + rule.propose(here.records, targets)
+            there = _Position(model, theta, targets, entropy)
+            accepted = there.loss < here.loss + rule.slack * _COOLING**step
+            there.restore(~accepted, here)
+            rule.update(accepted)
+            here, going = there, there.loss > SOLVED
+            if step % _WINDOW == 0:
+                going &= abs(earlier - here.loss) >= rule.stall * here.loss
+                earlier = here.loss
+            if not going.all():
+                result[active[~going]] = here.theta[~going]
+                if not going.any():
+                    return result
+                active, targets, entropy = active[going], targets[going], entropy[going]
+                earlier = earlier[going]
+                here.keep(going)
+                rule.keep(going)
+    result[active] = here.theta
+    return result
+
+
+def divergences(model: Model, targets: Array, theta: Array) -> Array:
+    """Return the exact D(target || network) of each row."""
+    with np.errstate(all="ignore"):
+        marginals = model.forward(theta)[0][0]
+        logs = np.log(marginals)
+        # Extreme weights overflow or underflow here, so they go to the careful evaluator.
+        for row in np.flatnonzero(~(marginals.min(axis=1) > 1e-200)):
+            logs[row] = model.network(theta[row]).log_marginal().ravel()
+        return np.maximum((xlogy(targets, targets) - targets * logs).sum(axis=1), 0)

@@ -1,0 +1,193 @@
+"""Fitting networks to distributions and to samples."""
+
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dbn_lib import _checks
+from dbn_lib._checks import Array, Cards, Seed
+from dbn_lib._progress import progress
+from dbn_lib.networks import DBN, count_parameters
+from dbn_lib.train._batches import as_method, as_trainable, best_fits
+from dbn_lib.train._contrastive import CD, stack
+from dbn_lib.train._model import Model
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A trained network.
+
+    Attributes
+    ----------
+    network
+        The best network found.
+    divergence
+        The exact divergence from the target to that network, in nats. A better network may exist.
+    """
+
+    network: DBN
+    divergence: float
+
+
+class Fits:
+    """The result of `fit_many`: a sequence with one `Fit` for each target."""
+
+    def __init__(self, model: Model, theta: Array, divergences: Array) -> None:
+        self._model, self._theta, self._divergences = model, theta, divergences
+
+    @property
+    def divergences(self) -> Array:
+        """The exact divergence from each target to its network, in nats."""
+        return self._divergences.copy()
+
+    def __len__(self) -> int:
+        return len(self._theta)
+
+    def __getitem__(self, index: int) -> Fit:
+        row = operator.index(index)
+        return Fit(self._model.network(self._theta[row]), float(self._divergences[row]))
+
+    def __iter__(self) -> Iterator[Fit]:
+        return (self[row] for row in range(len(self)))
+
+    def __repr__(self) -> str:
+        mean, worst = self._divergences.mean(), self._divergences.max()
+        return f"Fits({len(self)} targets, mean divergence {mean:.3g}, worst {worst:.3g})"
+
+
+def fit(
+    target: ArrayLike,
+    cards: Sequence[Sequence[int]],
+    *,
+    method: str | CD = "exact",
+    restarts: int = 5,
+    seed: Seed = None,
+) -> Fit:
+    """Train a network of a given architecture on one distribution.
+
+    Parameters
+    ----------
+    target
+        A distribution of shape ``cards[0]``.
+    cards
+        A tuple per layer, visible first, with the number of states of each unit. Every layer but
+        the top one is listed state by state, which is practical up to about 12 bits.
+    method
+        ``"exact"`` maximises the likelihood with exact derivatives: by Levenberg-Marquardt for
+        layers of up to 128 states, and by L-BFGS beyond. ``"cd"`` is greedy contrastive
+        divergence, and ``"cd+ml"`` follows it with plain steps along the likelihood gradient.
+        A `dbn_lib.train.CD` gives other settings for those two.
+    restarts
+        The number of random starts, of which the best is kept. If the first reaches a divergence
+        of 1e-7, the others are skipped.
+    seed
+        The same seed gives the same result.
+
+    Examples
+    --------
+    >>> parity = [[[0.25, 0], [0, 0.25]], [[0, 0.25], [0.25, 0]]]
+    >>> round(fit(parity, [(2, 2, 2), ()], seed=0).divergence, 4)  # ln 2
+    0.6931
+    >>> fit(parity, [(2, 2, 2), (2, 2, 2)], seed=0).divergence < 1e-6
+    True
+    """
+    layers = as_trainable(cards)
+    p = _checks.as_distribution(target, "target", layers[0])
+    return _fit_flat(p.reshape(1, -1), layers, method, restarts, seed)[0]
+
+
+def fit_many(
+    targets: ArrayLike,
+    cards: Sequence[Sequence[int]],
+    *,
+    method: str | CD = "exact",
+    restarts: int = 5,
+    seed: Seed = None,
+) -> Fits:
+    """Train one network for each of many distributions, far faster than a loop over `fit`.
+
+    `targets` has shape ``(count, *cards[0])``. The other arguments are those of `fit`.
+
+    Examples
+    --------
+    >>> targets = np.random.default_rng(0).dirichlet(np.ones(6), size=100).reshape(100, 3, 2)
+    >>> fits = fit_many(targets, [(3, 2), (2,)], seed=0)
+    >>> bool(fits.divergences.max() < 1e-6), fits[0].network.depth
+    (True, 2)
+    """
+    layers = as_trainable(cards)
+    return _fit_flat(_as_targets(targets, layers[0]), layers, method, restarts, seed)
+
+
+def fit_samples(
+    samples: ArrayLike,
+    cards: Sequence[Sequence[int]],
+    *,
+    method: str | CD = "cd",
+    seed: Seed = None,
+) -> DBN:
+    """Train a network by contrastive divergence alone, on data with too many states to list.
+
+    `samples` has one row of unit states for each observation. No divergence is reported, since
+    that would need the list.
+
+    Examples
+    --------
+    >>> samples = np.repeat([[0] * 40, [1] * 40], 50, axis=0)
+    >>> fit_samples(samples, [(2,) * 40, (2, 2)], method=CD(persistent=True), seed=0).n_parameters
+    122
+    """
+    layers, cd, rng = as_trainable(cards, listed=False), as_method(method), _checks.as_rng(seed)
+    if cd is None or cd.ml_steps:
+        raise ValueError(
+            f"method={method!r} needs the exact likelihood. Use 'cd' or a CD without ml_steps, "
+            "or pass the distribution of the samples to fit."
+        )
+    states = _checks.as_states(samples, layers[0], "samples")
+    if states.ndim != 2 or not len(states):
+        raise ValueError(f"samples has shape {states.shape}; give one or more rows of states.")
+    model, size = Model(layers), cd.batch_size
+    width = max(units.size for units in model.units)
+    _checks.check_entries(max(len(states) * model.units[0].size, size * width), "Training")
+    codes = model.units[0].encode(states)
+
+    def source() -> Array:
+        return codes.take((rng.random((1, size)) * len(codes)).astype(int), axis=0)
+
+    ticks = progress(range(cd.steps * len(model.pairs)), "Fitting")
+    theta = stack(model, source, cd, rng, ticks)
+    next(ticks, None)  # ends the bar
+    return model.network(theta[0])
+
+
+def _fit_flat(
+    targets: Array, layers: tuple[Cards, ...], method: str | CD, restarts: int, seed: Seed
+) -> Fits:
+    cd, rng = as_method(method), _checks.as_rng(seed)
+    restarts = _checks.as_int(restarts, "restarts", 1)
+    each = targets.shape[1] + count_parameters(layers)
+    _checks.check_entries(len(targets) * restarts * each, "Fitting every target and restart")
+    if cd is not None:
+        _checks.check_entries(2 * cd.batch_size * max(map(sum, layers)), "batch_size")
+    model = Model(layers)
+    return Fits(model, *best_fits(model, targets, cd, restarts, rng))
+
+
+def _as_targets(targets: ArrayLike, visible: Cards) -> Array:
+    """Return a stack of distributions, each flattened."""
+    stacked = _checks.as_finite(targets, "targets")
+    if stacked.shape[1:] != visible or not len(stacked):
+        raise ValueError(
+            f"targets has shape {stacked.shape}, but must stack one or more distributions of "
+            f"shape {visible} along its first axis. For a single target, use fit."
+        )
+    flat = stacked.reshape(len(stacked), math.prod(visible))
+    with np.errstate(over="ignore", invalid="ignore"):
+        totals = flat.sum(axis=1, keepdims=True)
+    for row in np.flatnonzero((flat.min(axis=1) < 0) | ~(abs(totals[:, 0] - 1) < 1e-9)):
+        _checks.as_distribution(stacked[row], f"targets[{row}]")
+    return flat / totals

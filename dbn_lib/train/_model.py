@@ -1,0 +1,87 @@
+"""An architecture, seen as a differentiable map from flat parameter vectors to distributions."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from dbn_lib._checks import Array, Cards
+from dbn_lib.networks import DBN
+from dbn_lib.train._layers import DirectedLayer, Record, TopLayer
+from dbn_lib.train._units import Units
+
+_NOISE = 0.8  # typical size of a random logit at the start, in centred coding
+_COPY = 4.0  # the logit with which a unit starts by copying the unit above it
+
+
+class Model:
+    """All networks with the given cardinalities. Each row of ``theta`` is one of them."""
+
+    def __init__(self, cards: tuple[Cards, ...]) -> None:
+        self.cards = cards
+        self.units = [Units(layer) for layer in cards]
+        self.pairs = list(pairwise(self.units))
+        self.directed = [DirectedLayer(*pair) for pair in self.pairs[:-1]]
+        self.top = TopLayer(*self.pairs[-1])
+        self.states = [math.prod(layer) for layer in cards[:-1]]
+
+    def split(self, theta: Array) -> list[Array]:
+        """Cut flat parameters into blocks, visible end first."""
+        blocks, start = [], 0
+        for lower, upper in self.pairs:
+            stop = start + lower.size * upper.size
+            blocks.append(theta[:, start:stop].reshape(-1, lower.size, upper.size))
+            start = stop
+        return blocks
+
+    @staticmethod
+    def join(blocks: list[Array]) -> Array:
+        """Undo :meth:`split`."""
+        return np.concatenate([block.reshape(len(block), -1) for block in blocks], axis=1)
+
+    def start(self, count: int, rng: np.random.Generator) -> Array:
+        """Draw starting points: a weak RBM, over directed layers that are noisy copies.
+
+        Random directed layers would forget their input, and leave the top with no gradient.
+        """
+        blocks = []
+        for level, (lower, upper) in enumerate(self.pairs):
+            centred = rng.normal(0, _NOISE / math.sqrt(lower.size), (count, lower.size, upper.size))
+            if level < len(self.directed):
+                centred += _COPY * np.eye(lower.size, upper.size) / lower.card[:, None]
+            blocks.append(lower.centring @ centred @ upper.centring.T)
+        return self.join(blocks)
+
+    def network(self, parameters: Array) -> DBN:
+        """Return the network of one row of ``theta``."""
+        blocks = [block[0] for block in self.split(parameters[None])]
+        biases = [block[1:, 0] for block in blocks] + [blocks[-1][0, 1:]]
+        return DBN(self.cards, [block[1:, 1:] for block in blocks], biases)
+
+    def forward(self, theta: Array) -> list[Record]:
+        """Return one record a layer, visible first. Entry [0][0] is the visible marginal."""
+        blocks = self.split(theta)
+        records = [self.top.forward(blocks[-1])]
+        for layer, block in zip(self.directed[::-1], blocks[-2::-1]):
+            records.append(layer.forward(block, records[-1][0]))
+        return records[::-1]
+
+    def pullback(self, records: list[Record], w: Array) -> Array:
+        """Return J^T w. With w = P - p this is the gradient of D(p || P)."""
+        blocks = []
+        for layer, record in zip(self.directed, records):
+            block, w = layer.pullback(record, w)
+            blocks.append(block)
+        return self.join([*blocks, self.top.pullback(records[-1], w)])
+
+    def precondition(self, gradient: Array) -> Array:
+        """Turn a gradient into the step that gradient descent would take in centred coding."""
+        blocks = zip(self.pairs, self.split(gradient))
+        return self.join([lower.metric @ block @ upper.metric for (lower, upper), block in blocks])
+
+    def gram(self, records: list[Record]) -> Array:
+        """Return J J^T in centred coding, of size states by states."""
+        gram = self.top.gram(records[-1])
+        for layer, record in zip(self.directed[::-1], records[-2::-1]):
+            gram = layer.gram(record, gram)
+        return gram

@@ -1,0 +1,93 @@
+"""One layer of units: its codes, its softmax and its samples."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import block_diag, helmert
+
+from dbn_lib._checks import Array, Cards, IntArray
+from dbn_lib.states import all_states
+
+
+class Units:
+    """The units of one layer. The code of a state is a 1 followed by its one-hot vector.
+
+    Treating that leading 1 as one more unit, which is always on, turns biases into weights.
+    """
+
+    def __init__(self, cards: Cards) -> None:
+        self.cards = cards
+        self.binary = all(q == 2 for q in cards)
+        # For each entry of a code: the unit that owns it (-1 for the leading 1), and its state.
+        self.owner = np.array([-1] + [i for i, q in enumerate(cards) for _ in range(1, q)])
+        self.state = np.array([0] + [v for q in cards for v in range(1, q)])
+        self.size = len(self.owner)
+        self.card = np.array([*cards, 1])[self.owner]
+        # A unit's normaliser is repeated over its q - 1 entries; these shares count it once.
+        self.shares = np.array([0.0] + [1 / (q - 1) for q in cards for _ in range(1, q)])
+
+    def encode(self, states: IntArray) -> Array:
+        """Return the code of each row of ``states``."""
+        codes = np.ones((len(states), self.size))
+        codes[:, 1:] = states[:, self.owner[1:]] == self.state[1:]
+        return codes
+
+    @cached_property
+    def codes(self) -> Array:
+        """The codes of all states, in C order."""
+        return self.encode(all_states(self.cards))
+
+    @cached_property
+    def centring(self) -> Array:
+        """The matrix that gives codes mean 0 and covariance I under the uniform distribution.
+
+        For a binary unit it turns 0 and 1 into +1 and -1. A step of an optimiser in this coding
+        changes an interaction without disturbing the biases.
+        """
+        contrasts = [np.sqrt(q) * helmert(q).T for q in self.cards]
+        matrix = block_diag(1.0, *(c[1:] - c[0] for c in contrasts))
+        matrix[0] = np.concatenate([[1.0], *(c[0] for c in contrasts)])
+        return matrix
+
+    @cached_property
+    def centred_codes(self) -> Array:
+        return self.codes @ self.centring
+
+    @cached_property
+    def metric(self) -> Array:
+        """Inner products of centred codes, as a bilinear form on plain codes."""
+        return self.centring @ self.centring.T
+
+    @cached_property
+    def _same_unit(self) -> Array:
+        return (self.owner[:, None] == self.owner).astype(float)
+
+    @cached_property
+    def _running_sum(self) -> Array:
+        return np.triu(self._same_unit)
+
+    def softmax(self, logits: Array) -> tuple[Array, Array]:
+        """Return the mean code, and for each of its entries the normaliser of that unit."""
+        means = np.exp(logits)
+        means[..., 0] = 0
+        normalisers = 1 + (means if self.binary else means @ self._same_unit)
+        means /= normalisers
+        means[..., 0] = 1
+        return means, normalisers
+
+    def means(self, logits: Array) -> Array:
+        """Return the mean code alone, and never overflow."""
+        if not self.binary:
+            return self.softmax(np.minimum(logits, 600))[0]
+        means = 1 / (1 + np.exp(np.minimum(-logits, 600)))
+        means[..., 0] = 1
+        return means
+
+    def sample(self, means: Array, rng: np.random.Generator) -> Array:
+        """Draw one code from each mean code."""
+        if self.binary:
+            return (rng.random(means.shape) < means).astype(float)
+        # Each unit draws one number, and its states own adjacent intervals of [0, 1).
+        u = rng.random((*means.shape[:-1], len(self.cards) + 1))[..., self.owner]
+        passed = (u < means @ self._running_sum).astype(float)
+        return (passed @ self._running_sum == 1).astype(float)
