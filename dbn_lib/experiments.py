@@ -1,0 +1,243 @@
+"""The numerical study of Montúfar's Appendix A, for any models and settings.
+
+Draw random targets, fit every model to each, and set the divergences beside the proved bounds.
+
+>>> study = run_study([[(2, 2), ()], [(2, 2), (2,)]], count=50)
+>>> study.max_bounds.round(3).tolist()
+[0.693, 0.0]
+>>> bool((study.divergences.max(axis=1) <= study.max_bounds + 1e-5).all())
+True
+"""
+
+import csv
+import io
+import math
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from dbn_lib import _checks, bounds
+from dbn_lib._checks import Array, Cards, Seed
+from dbn_lib._progress import progress
+from dbn_lib._storage import PathLike, _as_path
+from dbn_lib.train import CD, fit_many
+from dbn_lib.train._batches import as_method, as_trainable
+
+__all__ = ["Study", "proved_coarseness", "random_targets", "run_study"]
+
+_Layers = tuple[Cards, ...]
+
+
+def random_targets(
+    visible: Sequence[int],
+    count: int,
+    *,
+    a: float = 0.5,
+    samples: int | None = 1000,
+    seed: Seed = None,
+) -> Array:
+    """Draw targets as the paper does, in an array of shape ``(count, *visible)``.
+
+    Each is the empirical distribution of `samples` draws from a distribution that is itself drawn
+    from Dirichlet(a, ..., a). With ``samples=None`` it is that distribution. For a fixed seed, a
+    larger `count` only adds targets at the end.
+    """
+    cards, count = _checks.as_cards(visible, "visible"), _checks.as_int(count, "count", 1)
+    a, samples = _as_law(a, samples)
+    _checks.check_states(cards, "visible")
+    _checks.check_entries(count * math.prod(cards), "The list of targets")
+    first, second = map(np.random.default_rng, _checks.as_rng(seed).integers(2**63, size=2))
+    targets = first.dirichlet(np.full(math.prod(cards), a), size=count)
+    if samples is not None:
+        targets = second.multinomial(samples, targets) / samples
+    return targets.reshape(count, *cards)
+
+
+def proved_coarseness(cards: Sequence[Sequence[int]]) -> int:
+    """Return the best coarseness c that Theorems 2 and 5 give a model: its error is at most ln c.
+
+    Directed layers can copy, so Theorem 5 also serves a deeper network whose layers below the top
+    are all alike. Any other deep network is credited only with independent visible units.
+
+    >>> [proved_coarseness([(2,) * 4] * depth) for depth in (2, 3, 4, 5)]
+    [2, 2, 2, 1]
+    """
+    visible, *middle, top = layers = _checks.as_layers(cards)
+    if any(layer != visible for layer in middle):
+        return bounds.rbm_coarseness(visible, ())
+    from_rbm = bounds.rbm_coarseness(visible, top)
+    return min(from_rbm, bounds.dbn_coarseness(top, len(layers))) if top == visible else from_rbm
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """The result of `run_study`. Print it for a summary.
+
+    Attributes
+    ----------
+    models
+        The architectures.
+    targets
+        For each model, its stack of targets. Models with the same visible layer share them.
+    divergences
+        In nats, with a row for each model and a column for each target.
+    a, samples, method, restarts, seed
+        The settings. Passing them to `run_study` gives the same numbers again.
+    """
+
+    models: tuple[_Layers, ...]
+    targets: tuple[Array, ...]
+    divergences: Array
+    a: float
+    samples: int | None
+    method: str | CD
+    restarts: int
+    seed: int
+
+    @property
+    def max_bounds(self) -> Array:
+        """For each model, the proved bound on the divergence from any target to the model."""
+        return np.array([math.log(proved_coarseness(model)) for model in self.models])
+
+    @property
+    def mean_bounds(self) -> Array:
+        """For each model, Corollary 11's bound on the expected divergence of a Dirichlet target.
+
+        It does not count the extra roughness of an empirical distribution with few `samples`.
+        """
+        return np.array([bounds.expected_error(proved_coarseness(m), self.a) for m in self.models])
+
+    def to_csv(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write one row for each model and target, with the bounds and the settings.
+
+        An existing file raises FileExistsError unless `overwrite` is true.
+        """
+        settings = {
+            name: getattr(self, name) for name in ("a", "samples", "method", "restarts", "seed")
+        }
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["model", "target", "divergence", "max_bound", "mean_bound", *settings])
+        limits = zip(self.max_bounds.tolist(), self.mean_bounds.tolist())
+        for model, row, limit in zip(self.models, self.divergences.tolist(), limits):
+            name = _name(model)
+            writer.writerows([name, *pair, *limit, *settings.values()] for pair in enumerate(row))
+        try:
+            with open(
+                _as_path(path), "w" if overwrite else "x", encoding="utf-8", newline=""
+            ) as file:
+                file.write(text.getvalue())
+        except FileExistsError:
+            raise FileExistsError(f"{path} exists; pass overwrite=True to replace it.") from None
+
+    def __repr__(self) -> str:
+        names = [_name(model) for model in self.models]
+        width = max(map(len, ["model", *names]))
+        lines = [f"{'model':{width}}     mean  bound      max  bound"]
+        for name, row, mean, top in zip(names, self.divergences, self.mean_bounds, self.max_bounds):
+            cells = _short(row.mean()), f"{mean:.3f}", _short(row.max()), f"{top:.3f}"
+            lines.append("  ".join([name.ljust(width), *cells]))
+        return "\n".join(lines)
+
+
+def run_study(
+    models: Sequence[Sequence[Sequence[int]]],
+    *,
+    count: int = 1000,
+    a: float = 0.5,
+    samples: int | None = 1000,
+    method: str | CD = "exact",
+    restarts: int = 5,
+    seed: Seed = 0,
+    executor: Executor | None = None,
+) -> Study:
+    """Fit every model to `count` random targets.
+
+    Parameters
+    ----------
+    models
+        A list of architectures, each like the `cards` of `dbn_lib.fit`.
+    count, a, samples
+        The paper's T, a and N: see `random_targets`.
+    method, restarts
+        As for `dbn_lib.fit`.
+    seed
+        A model's numbers depend on the seed, but not on the other models or on the executor.
+    executor
+        Where to run the fits, if not in this process: any `concurrent.futures.Executor`. For a
+        Dask cluster, pass ``client.get_executor()``. Other processors, or other builds of numpy,
+        may round differently, and can then end a fit in another local optimum.
+    """
+    given = _checks.as_list(models, "models", "[[(2, 2), (2,)], [(2, 2), (2, 2)]]")
+    if not given:
+        raise ValueError("models is empty; give at least one architecture.")
+    layers = tuple(as_trainable(model, f"models[{i}]") for i, model in enumerate(given))
+    count, restarts = _checks.as_int(count, "count", 1), _checks.as_int(restarts, "restarts", 1)
+    _checks.check_entries(count * len(layers), "The study")
+    a, samples = _as_law(a, samples)
+    as_method(method)
+    if executor is not None and not isinstance(executor, Executor):
+        raise ValueError(
+            f"executor must be a concurrent.futures.Executor or None, not {executor!r}. "
+            "For Dask, pass client.get_executor()."
+        )
+    rng = _checks.as_rng(seed)
+    root = int(seed) if isinstance(seed, int | np.integer) else int(rng.integers(2**63))
+    targets = {
+        visible: random_targets(visible, count, a=a, samples=samples, seed=_stream(root, *visible))
+        for visible in {model[0] for model in layers}
+    }
+    jobs = [job for model in layers for job in _jobs(model, targets[model[0]], root)]
+    work = partial(_run_job, method=method, restarts=restarts)
+    results = map(work, jobs) if executor is None else executor.map(work, jobs)
+    divergences = np.concatenate(list(progress(results, "Study", len(jobs)))).reshape(-1, count)
+    stacks = tuple(targets[model[0]] for model in layers)
+    return Study(layers, stacks, divergences, a, samples, method, restarts, root)
+
+
+_Job = tuple[Array, _Layers, int]
+
+
+def _jobs(model: _Layers, targets: Array, root: int) -> list[_Job]:
+    """Cut a model's work into pieces, each with its own seed, whoever is to run them."""
+    size = min(500, max(4, 2**17 // max(map(math.prod, model[:-1])) ** 2))
+    key = [q for layer in model for q in (*layer, 1)]
+    return [
+        (targets[i : i + size], model, _stream(root, *key, i)) for i in range(0, len(targets), size)
+    ]
+
+
+def _run_job(job: _Job, method: str | CD, restarts: int) -> Array:
+    targets, model, seed = job
+    return fit_many(targets, model, method=method, restarts=restarts, seed=seed).divergences
+
+
+def _stream(root: int, *key: int) -> int:
+    """Derive an independent seed for each key."""
+    return int(np.random.SeedSequence(root, spawn_key=key).generate_state(1, np.uint64)[0])
+
+
+def _as_law(a: Any, samples: Any) -> tuple[float, int | None]:
+    a = _checks.as_positive(a, "a")
+    if not 1e-12 <= a <= 1e12:
+        raise ValueError(f"a must lie between 1e-12 and 1e12, not {a:g}.")
+    return a, None if samples is None else _checks.as_int(samples, "samples", 1, 2**53)
+
+
+def _name(model: _Layers) -> str:
+    """Write [(3, 2, 2), (2, 2), (2, 2), (2, 2)] as ``3*2^2 | 2^2 (x3)``."""
+    parts = []
+    for layer, copies in groupby(model):
+        runs = [(q, len(list(run))) for q, run in groupby(layer)]
+        text = "*".join(f"{q}^{n}" if n > 1 else str(q) for q, n in runs) or "none"
+        parts.append(f"{text} (x{n})" if (n := len(list(copies))) > 2 else " | ".join([text] * n))
+    return " | ".join(parts)
+
+
+def _short(value: float) -> str:
+    return f"{value:7.4f}" if value >= 1e-3 else f"{value:7.0e}"
