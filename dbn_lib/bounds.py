@@ -1,0 +1,129 @@
+"""Bounds on depth and error. Depths and coarsenesses are exact integers; errors are in nats.
+
+Every upper bound here comes from a partition model that the network can approach. If its largest
+block has c states, no target is further from the network than ``ln c``.
+"""
+
+import math
+from collections.abc import Sequence
+
+from scipy.special import digamma
+
+from dbn_lib._checks import as_cards, as_int, as_layers, as_list, as_positive
+from dbn_lib.networks import count_parameters
+from dbn_lib.schedules._methods import as_method
+from dbn_lib.schedules._subsets import best_subset
+from dbn_lib.states import dimension
+
+__all__ = [
+    "dbn_coarseness",
+    "dbn_error",
+    "expected_error",
+    "expected_partition_error",
+    "minimum_depth",
+    "montufar_ay",
+    "parameter_count",
+    "rbm_coarseness",
+    "rbm_error",
+    "universal_depth",
+]
+
+
+def rbm_coarseness(visible: Sequence[int], hidden: Sequence[int]) -> int:
+    """Return the block size in Theorem 5, for the best subset of the visible units.
+
+    >>> [rbm_coarseness((2,) * 4, (2,) * m) for m in range(8)]
+    [8, 4, 4, 2, 2, 2, 2, 1]
+    """
+    visible = as_cards(visible, "visible")
+    resolved = best_subset(visible, 1 + dimension(as_cards(hidden, "hidden", empty=True)))
+    return math.prod(visible) // math.prod(visible[i] for i in resolved)
+
+
+def rbm_error(visible: Sequence[int], hidden: Sequence[int]) -> float:
+    """Return Theorem 5's bound on the divergence from any target to an RBM with these units."""
+    return math.log(rbm_coarseness(visible, hidden))
+
+
+def dbn_coarseness(cards: Sequence[int], depth: int, method: str = "montufar") -> int:
+    """Return the bound on block size that `method` gives for `depth` layers of units `cards`.
+
+    For ``"montufar"`` it is the product in Theorem 2, at the best m and order of the units.
+
+    >>> [dbn_coarseness((3,) * 5, depth) for depth in (2, 3, 6, 15)]
+    [27, 9, 3, 1]
+    """
+    return as_method(method).coarseness(as_cards(cards), as_int(depth, "depth", 2))
+
+
+def dbn_error(cards: Sequence[int], depth: int, method: str = "montufar") -> float:
+    """Return the bound on the divergence from any target: the logarithm of `dbn_coarseness`."""
+    return math.log(dbn_coarseness(cards, depth, method))
+
+
+def universal_depth(cards: Sequence[int], method: str = "montufar") -> int:
+    """Return the least depth at which `method` approximates every distribution.
+
+    >>> universal_depth((2,) * 12)
+    257
+    """
+    return as_method(method).universal_depth(as_cards(cards))
+
+
+def montufar_ay(k: int) -> tuple[int, int]:
+    """Return the width and the depth in Theorem 1: ``2^(k-1) + k`` and ``1 + 2^(2^(k-1))``.
+
+    >>> montufar_ay(3)
+    (7, 17)
+    """
+    m = 2 ** (as_int(k, "k", 1, 28) - 1)
+    return m + int(k), 1 + (1 << m)
+
+
+def parameter_count(cards: Sequence[Sequence[int]]) -> int:
+    """Return the number of weights and biases of a network with these layers.
+
+    >>> parameter_count([(3, 2), (2, 2), (4,)])
+    20
+    """
+    return count_parameters(as_layers(cards))
+
+
+def minimum_depth(cards: Sequence[int]) -> int:
+    """Return the least depth with as many parameters as the simplex has dimensions.
+
+    No shallower network with layers of units `cards` is a universal approximator.
+
+    >>> minimum_depth((2,) * 12)
+    28
+    """
+    cards = as_cards(cards)
+    d = dimension(cards)
+    return max(2, 1 - (1 + d - math.prod(cards)) // (d * (d + 1)))
+
+
+def expected_error(coarseness: int, a: float) -> float:
+    """Return Corollary 11's bound on the mean divergence of a Dirichlet(a, ..., a) target.
+
+    It is ``psi(a + 1) - psi(c a + 1) + ln c``, and exact for blocks that all have c states.
+
+    >>> round(expected_error(4, 0.5), 12)
+    0.5
+    """
+    c, a = as_int(coarseness, "coarseness", 1), as_positive(a, "a")
+    log_ca = math.log(c) + math.log(a)
+    # Past e^40, psi(x + 1) is ln x to the last digit, and c a itself may not fit in a float.
+    psi = log_ca if log_ca > 40 else digamma(math.exp(log_ca) + 1)
+    return 0.0 if c == 1 else max(0.0, float(digamma(a + 1) - psi + math.log(c)))
+
+
+def expected_partition_error(sizes: Sequence[int], a: float) -> float:
+    """Return the exact mean divergence from a Dirichlet(a, ..., a) target to a partition model.
+
+    `sizes` lists the number of states in each block, as `PartitionModel.sizes` does.
+    """
+    blocks = [as_int(c, "Each of sizes", 1) for c in as_list(sizes, "sizes", "(4, 2, 2)")]
+    if not blocks:
+        raise ValueError("sizes is empty; give the number of states in each block.")
+    total = sum(blocks)
+    return math.fsum(c / total * expected_error(c, a) for c in blocks)

@@ -1,0 +1,24 @@
+"""Finite weights for each theorem.
+
+`dbn` and `rbm` take a target and a tolerance. The other functions are the steps of the proofs. They
+take the sharpness K instead, and their error falls like ``e^-K``.
+"""
+
+from dbn_lib.construct._dbn import dbn
+from dbn_lib.construct._rbm import mixture, partition_rbm, rbm
+from dbn_lib.construct._sharing import from_schedule, sharing_layer
+from dbn_lib.construct._sharpness import sharpness
+from dbn_lib.construct._star import star, star_on_set, steerable
+
+__all__ = [
+    "dbn",
+    "from_schedule",
+    "mixture",
+    "partition_rbm",
+    "rbm",
+    "sharing_layer",
+    "sharpness",
+    "star",
+    "star_on_set",
+    "steerable",
+]
