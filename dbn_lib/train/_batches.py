@@ -15,7 +15,7 @@ from dbn_lib.train._descent import SOLVED, descend, divergences
 from dbn_lib.train._model import Model
 from dbn_lib.train._optimisers import LBFGS, GradientDescent, LevenbergMarquardt
 
-_METHODS = {"exact": None, "cd": CD(), "cd+ml": CD(ml_steps=500)}
+_METHODS = {"exact": None, "cd": CD(), "cd+ml": CD(ml_steps=1000)}
 _SECOND_ORDER_STATES = 128  # past this, a cubic cost a step outweighs taking fewer steps
 _STEPS = {LevenbergMarquardt: 200, LBFGS: 2000}
 _BATCH_ENTRIES = 2**16  # numbers in the largest array of a batch

@@ -20,7 +20,7 @@ class CD:
     """Settings for contrastive divergence. Pass one as the `method` of a fit.
 
     Each pair of layers is trained as an RBM on samples passed up from the pair below.
-    ``method="cd"`` stands for ``CD()``, and ``method="cd+ml"`` for ``CD(ml_steps=500)``.
+    ``method="cd"`` stands for ``CD()``, and ``method="cd+ml"`` for ``CD(ml_steps=1000)``.
 
     Parameters
     ----------
@@ -41,14 +41,14 @@ class CD:
     --------
     >>> import dbn_lib as dl
     >>> agree = [[0.45, 0.05], [0.05, 0.45]]
-    >>> method = CD(k=3, persistent=True, steps=1000)
+    >>> method = CD(k=3, persistent=True)
     >>> dl.fit(agree, [(2, 2), (2, 2)], method=method, seed=0).divergence < 0.01
     True
     """
 
     k: int = 1
     persistent: bool = False
-    steps: int = 300
+    steps: int = 1000
     batch_size: int = 16
     rate: float = 1.0
     ml_steps: int = 0

@@ -46,7 +46,7 @@ def descend(model: Model, targets: Array, theta: Array, rule: Rule, steps: Itera
     that overflows gives NaN, and is refused like any other bad step.
 
     A fit leaves the batch when it is solved, or when ten steps have changed its divergence by
-    less than the fraction ``stall``.
+    less than the fraction ``stall``, or one accepted step by less than a thousandth of that.
     """
     result, active = theta.copy(), np.arange(len(theta))
     with np.errstate(all="ignore"):
@@ -59,7 +59,8 @@ def descend(model: Model, targets: Array, theta: Array, rule: Rule, steps: Itera
             accepted = there.loss < here.loss + rule.slack * _COOLING**step
             there.restore(~accepted, here)
             rule.update(accepted)
-            here, going = there, there.loss > SOLVED
+            settled = accepted & (abs(here.loss - there.loss) < rule.stall * here.loss / 1000)
+            here, going = there, (there.loss > SOLVED) & ~settled
             if step % _WINDOW == 0:
                 going &= abs(earlier - here.loss) >= rule.stall * here.loss
                 earlier = here.loss

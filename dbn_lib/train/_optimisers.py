@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from dbn_lib._checks import Array
 from dbn_lib.train._layers import Record
 from dbn_lib.train._model import Model
-from dbn_lib.train._solve import solve_positive
 
 Mask = NDArray[np.bool_]
 
@@ -56,7 +55,10 @@ class LevenbergMarquardt:
         system = self.model.gram(records)
         system += 100  # J leaves out ln Z, so a common shift of ln P is allowed almost for free.
         np.einsum("bii->bi", system)[...] += self.damping[:, None] / weights
-        w = solve_positive(system, residuals)
+        try:
+            w = np.linalg.solve(system, residuals[..., None])[..., 0].astype(float, copy=False)
+        except np.linalg.LinAlgError:  # Rounding swallowed the damping. A refused step raises it.
+            w = np.full_like(residuals, np.nan)
         return self.model.precondition(self.model.pullback(records, w))
 
     def _residuals(self, p: Array, marginal: Array) -> tuple[Array, Array]:

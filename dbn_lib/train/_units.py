@@ -79,7 +79,10 @@ class Units:
         """Return the mean code alone, and never overflow."""
         if not self.binary:
             return self.softmax(np.minimum(logits, 600))[0]
-        means = 1 / (1 + np.exp(np.minimum(-logits, 600)))
+        means = np.maximum(logits, -600)
+        np.exp(np.negative(means, out=means), out=means)
+        means += 1
+        np.reciprocal(means, out=means)
         means[..., 0] = 1
         return means
 
