@@ -4,6 +4,6 @@ Reading has three stages: ``_text`` turns bytes into rows of cells, ``_sheet`` f
 and the data among them, and ``_levels`` and ``_counts`` interpret one column each.
 """
 
-from ._table import Table, TableWarning, example_path, read_table
+from dbn_lib.tables._table import Table, TableWarning, example_path, read_table
 
 __all__ = ["Table", "TableWarning", "example_path", "read_table"]

@@ -6,7 +6,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from ._sheet import Sheet
+from dbn_lib.tables._sheet import Sheet
 
 COUNT_NAMES = {"freq", "frequency", "frequencies", "count", "counts", "n", "total"}
 TOTAL_LABELS = {"total", "totals", "grand total", "sum", "all"}
@@ -122,7 +122,7 @@ def _looks_like_counts(sheet: Sheet, column: int) -> bool:
         return True
     rows = len(cells)
     is_row_number = len(values) == rows == max(values) - min(values) + 1
-    if max(values) <= 2 or is_row_number:
+    if max(values) <= 2 or min(values) < 0 or is_row_number:
         return False
     combinations = math.prod(len(set(other)) for other in others)
     return combinations <= 2 * rows and len(set(zip(*others))) == rows

@@ -1,13 +1,14 @@
 """One column of text as a discrete unit: its levels, their order, and the state of each row."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._counts import any_number
-from ._sheet import Sheet, listing
+from dbn_lib.tables._counts import any_number
+from dbn_lib.tables._sheet import Sheet, listing
 
 MISSING = "(missing)"
 MISSING_MARKERS = {"", "na", "n/a", "#n/a", "nan", "null"}
@@ -61,6 +62,11 @@ def encode(sheet: Sheet, column: int, merge_case: bool) -> tuple[tuple[str, ...]
             "pass missing='drop' to leave those rows out"
         )
     levels = tuple(sorted(set(label.values()), key=_order))
+    for alike in _lookalikes(levels):
+        sheet.notes.append(
+            f"column {name!r}: {listing(alike)} look alike but were kept as separate levels; "
+            "if they mean the same, correct the data"
+        )
     state = {level: i for i, level in enumerate(levels)}
     return levels, np.array([state[label[cell]] for cell in cells], dtype=np.intp)
 
@@ -68,6 +74,14 @@ def encode(sheet: Sheet, column: int, merge_case: bool) -> tuple[tuple[str, ...]
 def _plain(cell: str) -> str:
     """Name the empty cell, and write 1.0 as 1: one gap turns a column of integers into floats."""
     return re.sub(r"^(-?\d+)[.,]00?$", r"\1", cell) or MISSING
+
+
+def _lookalikes(levels: tuple[str, ...]) -> list[list[str]]:
+    """Groups of levels that differ only in final punctuation or in the width of their letters."""
+    groups = defaultdict(list)
+    for level in levels:
+        groups[unicodedata.normalize("NFKC", level).rstrip(".,;:")].append(level)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _order(level: str) -> tuple:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ._text import SAMPLE, Row, clean, decode, split
+from dbn_lib.tables._text import SAMPLE, Row, clean, decode, split
 
 
 @dataclass
@@ -136,7 +136,7 @@ def _filled(row: Row) -> int:
 
 
 def _candidates(rows: list[Row]) -> list[int]:
-    """The early rows that are as wide as the data. A title has fewer cells, or a stray number."""
+    """The early rows that are as wide as the data. A title is narrower, or wider."""
     sample = rows[:SAMPLE]
     widths = Counter(len(row.cells) for row in sample)
     width = max(widths, key=lambda w: (widths[w], w))
@@ -151,14 +151,15 @@ def _candidates(rows: list[Row]) -> list[int]:
 
 
 def _named_header(rows: list[Row], wanted: list[str]) -> int | None:
-    """The first row, of the most complete ones, that holds all the wanted names."""
+    """The first full row that holds all the wanted names, or else any row that does."""
     names = {clean(name).casefold() for name in wanted}
     if not names:
         return None
     holding = [
         i for i, row in enumerate(rows[:SAMPLE]) if names <= {cell.casefold() for cell in row.cells}
     ]
-    return max(holding, key=lambda i: _filled(rows[i]), default=None)
+    full = _candidates(rows)
+    return min(holding, key=lambda i: i not in full, default=None)
 
 
 def _guess_header(rows: list[Row]) -> int:
@@ -169,7 +170,8 @@ def _guess_header(rows: list[Row]) -> int:
     if not numbered and 2 * _recurring(rows, first) >= max(_filled(header), 2):
         raise ValueError(
             f"path: line {header.line} ({listing(header.cells)}) looks like data, not like a "
-            "header; give the file a first row with a name for every column"
+            "header; give the file a first row with a name for every column, or, if these are "
+            "the names, list them in columns="
         )
     if later and len(rows) - later[0] > 10 and _looks_like_names(rows, later[0]):
         second = rows[later[0]]

@@ -11,9 +11,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ._counts import read_counts, refuse_forgotten_count, remove_total_row
-from ._levels import check_levels, drop_incomplete_rows, encode
-from ._sheet import Sheet, listing, load
+from dbn_lib._checks import as_choice, as_int
+from dbn_lib.tables._counts import read_counts, refuse_forgotten_count, remove_total_row
+from dbn_lib.tables._levels import check_levels, drop_incomplete_rows, encode
+from dbn_lib.tables._sheet import Sheet, load
 
 MAX_STATES = 2**20
 EXAMPLES = ("hair_eye_color", "titanic")
@@ -73,9 +74,7 @@ def example_path(name: str) -> Path:
     pathlib.Path
         A CSV file for :func:`read_table`.
     """
-    if not isinstance(name, str) or name not in EXAMPLES:
-        raise ValueError(f"name must be one of {listing(EXAMPLES)}, not {name!r}")
-    return Path(__file__).parents[1] / "data" / f"{name}.csv"
+    return Path(__file__).parents[1] / "data" / f"{as_choice(name, 'name', EXAMPLES)}.csv"
 
 
 def read_table(
@@ -153,10 +152,9 @@ def read_table(
 def _check_options(count: object, missing: object, max_levels: object) -> None:
     if count is True or not (count is None or isinstance(count, str | Integral)):
         raise ValueError(f"count must be the name of one column, as in count='Freq', not {count!r}")
-    if not isinstance(missing, str) or missing not in ("level", "drop"):
-        raise ValueError(f"missing must be 'level' or 'drop', not {missing!r}")
-    if max_levels is not None and not (isinstance(max_levels, Integral) and int(max_levels) >= 2):
-        raise ValueError(f"max_levels must be an integer of at least 2, not {max_levels!r}")
+    as_choice(missing, "missing", ("level", "drop"))
+    if max_levels is not None:
+        as_int(max_levels, "max_levels", 2)
 
 
 def _column_names(columns: Any) -> list[str]:

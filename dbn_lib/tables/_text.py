@@ -55,7 +55,7 @@ def _wide_encoding(data: bytes) -> str | None:
     for mark, encoding in MARKS.items():
         if data.startswith(mark):
             return encoding
-    if 0 not in data:
+    if 10 * data.count(0) <= len(data):
         return None
     return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
 
