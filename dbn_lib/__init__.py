@@ -5,6 +5,8 @@ Divergences are in nats.
 """
 
 from dbn_lib import bounds, construct, experiments, schedules, states, train
+from dbn_lib._interop import from_sklearn, to_sklearn
+from dbn_lib.certificate import certify
 from dbn_lib.divergence import PartitionModel, kl
 from dbn_lib.networks import DBN, DirectedLayers, load
 from dbn_lib.states import FREE
@@ -19,16 +21,19 @@ __all__ = [
     "Table",
     "TableWarning",
     "bounds",
+    "certify",
     "construct",
     "example_path",
     "experiments",
     "fit",
     "fit_many",
     "hardest_target",
+    "from_sklearn",
     "kl",
     "load",
     "read_table",
     "schedules",
     "states",
+    "to_sklearn",
     "train",
 ]
