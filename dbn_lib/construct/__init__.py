@@ -5,14 +5,19 @@ take the sharpness K instead, and their error falls like ``e^-K``.
 """
 
 from dbn_lib.construct._dbn import dbn
+from dbn_lib.construct._functions import boolean_function
+from dbn_lib.construct._gaussian import GaussianDBN, gaussian_dbn
 from dbn_lib.construct._rbm import mixture, partition_rbm, rbm
 from dbn_lib.construct._sharing import from_schedule, sharing_layer
 from dbn_lib.construct._sharpness import sharpness
 from dbn_lib.construct._star import star, star_on_set, steerable
 
 __all__ = [
+    "GaussianDBN",
+    "boolean_function",
     "dbn",
     "from_schedule",
+    "gaussian_dbn",
     "mixture",
     "partition_rbm",
     "rbm",
