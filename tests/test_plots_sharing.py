@@ -1,0 +1,104 @@
+"""The sharing film shows the network's own masses, and the schedule's own arrows."""
+
+import numpy as np
+import pytest
+import targets
+
+import dbn_lib as dl
+from dbn_lib import FREE
+from dbn_lib.plots import style
+from dbn_lib.plots.sharing import Film, animate, draw_layer
+from dbn_lib.schedules import Schedule
+
+
+def marks(figure, gid):
+    (found,) = figure.findobj(lambda artist: artist.get_gid() == gid)
+    return found
+
+
+def areas(figure, gid):
+    return marks(figure, gid)._widths ** 2
+
+
+def film_of(cards, depth=None):
+    p, plan = targets.make("dense", cards), dl.schedules.montufar(cards, depth)
+    net = dl.construct.from_schedule(p, plan)
+    return p, net, plan, Film(p, net, plan)
+
+
+@pytest.mark.parametrize(
+    "cards, depth", [((3, 4), None), ((2, 2, 2, 2), None), ((3, 2, 3, 2), 3), ((3,), 3)]
+)
+def test_resting_frames_are_the_layer_marginals(cards, depth):
+    p, net, _, film = film_of(cards, depth)
+    for t, marginal in enumerate(net.layer_marginals()[-2::-1]):
+        figure = film.draw(t)
+        scale = areas(figure, "target").sum()
+        np.testing.assert_allclose(areas(figure, "target") / scale, p.ravel())
+        np.testing.assert_allclose(areas(figure, "mass") / scale, marginal.ravel())
+        assert marks(figure, "past").get_ydata()[-1] == pytest.approx(dl.kl(p, marginal))
+
+
+def test_parcels_carry_the_true_flows_along_the_arrows():
+    p = np.array([[0.1, 0.2], [0.3, 0.4]])
+    plan = Schedule((2, 2), 1, [(0, FREE)], [(0, 0, 0, FREE)])
+    figure = Film(p, dl.construct.from_schedule(p, plan), plan).draw(0.5)
+    scale = areas(figure, "target").sum()
+    np.testing.assert_allclose(areas(figure, "moving") / scale, [0.4, 0.3], atol=1e-6)
+    np.testing.assert_allclose(areas(figure, "mass") / scale, [0.1, 0.2, 0, 0], atol=1e-6)
+    arcs = np.concatenate(marks(figure, "arrows").get_segments())
+    for place in marks(figure, "moving").get_offsets():
+        assert np.linalg.norm(arcs - place, axis=1).min() < 0.05
+
+
+@pytest.mark.parametrize("hidden", [(2, 3), (2, 3, 2)])
+def test_any_network_conserves_mass_in_flight_and_has_no_arrows(hidden):
+    net = dl.DBN.random([(2, 3), hidden, hidden, (2,)], seed=1)
+    film = Film(targets.make("dense", (2, 3)), net)
+    np.testing.assert_allclose(film.marginals[-1], net.marginal())
+    for t in (0.3, 1.8):
+        figure = film.draw(t)
+        total = areas(figure, "mass").sum() + areas(figure, "moving").sum()
+        assert total == pytest.approx(areas(figure, "target").sum())
+        assert marks(figure, "arrows").get_segments() == []
+
+
+def test_a_layer_has_an_arrow_for_each_new_state_and_marks_its_units():
+    plan = dl.schedules.montufar((3, 2, 3, 2), m=2)
+    for layer in range(plan.depth - 1):
+        figure, ax = style.figure()
+        draw_layer(ax, plan, layer, names="abcd")
+        centres = marks(figure, "mass").get_offsets()
+        arcs = marks(figure, "arrows").get_segments()
+        ends = sorted(np.linalg.norm(centres - arc[-1], axis=1).argmin() for arc in arcs)
+        assert ends == np.flatnonzero(plan.covered(layer + 1) & ~plan.covered(layer)).tolist()
+        marked = {text.get_text() for text in ax.texts if text.get_bbox_patch()}
+        assert marked == {"abcd"[unit] for t, unit, *_ in plan.steps if t == layer}
+
+
+def test_idle_layers_get_no_frames_in_flight():
+    *_, film = film_of((2, 2), depth=4)
+    assert sum(t != int(t) for t in film.times(4).values()) == 3 * len(film._schedule.steps)
+    assert [t for t in film.times(4).values() if t == int(t)] == [0, 1, 2]
+
+
+def test_the_animation_has_every_frame(monkeypatch):
+    monkeypatch.setenv("DBN_BOOK_STATIC", "1")
+    p, net, plan, _ = film_of((3, 4))
+    page = animate(p, net, plan, alt="Mass moves.", frames=2)._repr_mimebundle_()[0]["text/html"]
+    assert '"frames": [0, 1, 2]' in page and '"rests": [0, 2]' in page
+
+
+def test_mismatched_arguments_are_refused():
+    p, net, plan, film = film_of((3, 4))
+    for call, word in [
+        (lambda: Film(p, net, plan.with_depth(5)), "schedule"),
+        (lambda: Film(p.T, net), "target"),
+        (lambda: Film(p, net, names=["one"]), "names"),
+        (lambda: Film(p, net, rows=[2]), "rows"),
+        (lambda: Film(p, dl.DBN.random([(3, 4), (2,), (2,)])), "network"),
+        (lambda: animate(p, dl.DBN.random([(3, 4), (2,)]), alt="No."), "directed"),
+        (lambda: film.draw(1.5), "t is"),
+    ]:
+        with pytest.raises(ValueError, match=word):
+            call()
