@@ -48,7 +48,9 @@ def rbm_error(visible: Sequence[int], hidden: Sequence[int]) -> float:
 def dbn_coarseness(cards: Sequence[int], depth: int, method: str = "montufar") -> int:
     """Return the bound on block size that `method` gives for `depth` layers of units `cards`.
 
-    For ``"montufar"`` it is the product in Theorem 2, at the best m and order of the units.
+    For ``"montufar"`` it is the product in Theorem 2, at the best m and order of the units. For
+    ``"packed"`` it is that of `schedules.packed`, and never larger. ``"le-roux-bengio"`` and
+    ``"sutskever-hinton"`` give 1 from their universal depth on, and refuse a smaller depth.
 
     >>> [dbn_coarseness((3,) * 5, depth) for depth in (2, 3, 6, 15)]
     [27, 9, 3, 1]
@@ -64,8 +66,14 @@ def dbn_error(cards: Sequence[int], depth: int, method: str = "montufar") -> flo
 def universal_depth(cards: Sequence[int], method: str = "montufar") -> int:
     """Return the least depth at which `method` approximates every distribution.
 
+    ``"montufar"`` and, for binary units, ``"le-roux-bengio"`` and ``"sutskever-hinton"`` have
+    formulas, which hold at any width. ``"packed"`` gives the depth of a schedule that it has found,
+    and refuses units too many for `schedules.packed` to search.
+
     >>> universal_depth((2,) * 12)
     257
+    >>> [universal_depth((2,) * 12, m) for m in ("sutskever-hinton", "le-roux-bengio", "packed")]
+    [12286, 513, 187]
     """
     return as_method(method).universal_depth(as_cards(cards))
 

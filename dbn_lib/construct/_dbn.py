@@ -5,8 +5,9 @@ from numpy.typing import ArrayLike
 from dbn_lib._checks import as_distribution, as_int, as_tolerance
 from dbn_lib.construct._sharing import check_size, from_schedule
 from dbn_lib.construct._sharpness import sharpness
+from dbn_lib.construct._switches import switches
 from dbn_lib.networks import DBN
-from dbn_lib.schedules._methods import as_method
+from dbn_lib.schedules._methods import SCHEDULES, as_method
 
 
 def dbn(
@@ -17,11 +18,15 @@ def dbn(
     Parameters
     ----------
     target
-        A distribution with one axis per unit. Every layer has these units.
+        A distribution with one axis per unit. Every layer has these units, except that
+        ``"sutskever-hinton"`` adds one bit to each hidden layer.
     depth
         The exact number of layers. By default, the method's `bounds.universal_depth`.
     method
-        ``"montufar"`` is the construction of Theorems 10 and 2.
+        ``"montufar"`` is the construction of Theorems 10 and 2. ``"packed"`` searches for a
+        schedule that keeps every unit at work, and its bound is never worse. Both serve any units
+        at any depth. ``"le-roux-bengio"`` (Gray codes) and ``"sutskever-hinton"`` (one state at a
+        time) need binary units and at least their universal depth. Spare layers are idle.
     tol
         What finite weights may add to the bound, in nats. At least 1e-12.
 
@@ -33,9 +38,16 @@ def dbn(
     >>> net = dbn(parity)
     >>> net.depth, kl(parity, net.marginal()) < 1e-6
     (5, True)
+    >>> [dbn(parity, method=m).depth for m in ("sutskever-hinton", "le-roux-bengio", "packed")]
+    [46, 5, 3]
     """
     p, plan, tol = as_distribution(target), as_method(method), as_tolerance(tol)
     depth = plan.universal_depth(p.shape) if depth is None else as_int(depth, "depth", 2)
-    check_size(p.shape, depth)
-    assert plan.schedule is not None
-    return from_schedule(p, plan.schedule(p.shape, depth), K=sharpness(p.shape, depth, tol))
+    if method in SCHEDULES:
+        check_size(p.shape, depth)
+        schedule = SCHEDULES[method](p.shape, depth)
+        return from_schedule(p, schedule, K=sharpness(p.shape, depth, tol))
+    plan.coarseness(p.shape, depth)  # refuses other units than bits, and too few layers
+    hidden = (*p.shape, 2)
+    check_size(hidden, depth)
+    return switches(p, depth, K=sharpness(hidden, depth, tol))
