@@ -14,6 +14,7 @@ from dbn_lib.plots import style
 __all__ = ["bars", "grid_position", "heatmap", "state_labels", "weight_matrix"]
 
 _MAX_LABELS = 32  # states named along one axis
+_NEGLIGIBLE = 1e-3
 
 
 def state_labels(cards: Sequence[int]) -> list[str]:
@@ -228,8 +229,9 @@ def _rule(ax: Axes, rows: ArrayLike, columns: ArrayLike, colour: str) -> None:
 def _write_numbers(ax: Axes, image: AxesImage, table: np.ndarray, form: str) -> None:
     dark = image.to_rgba(table)[..., :3] @ [0.3, 0.6, 0.1] < 0.5
     for (i, j), value in np.ndenumerate(table):
-        text = format(value, form)
-        text = "0" if float(text.rstrip("%")) == 0 else text.replace("-", "−")
+        text = format(value, form).replace("-", "−")
+        if not text.strip("−+0.% "):  # it rounds to zero: a bare 0 is kept for the negligible
+            text = "0" if abs(value) < _NEGLIGIBLE else text.lstrip("−")
         colour = "white" if dark[i, j] else style.INK
         ax.text(
             j, i, text, ha="center", va="center", size=style.SMALL, color=colour, in_layout=False
