@@ -179,6 +179,16 @@ def test_a_forgotten_count_column_is_noticed(name, columns):
     assert read(text, columns=["Sex", "Survived"], count=False).total == 32
 
 
+def test_auto_reads_either_layout_and_says_when_it_has_guessed():
+    rows = rows_of("titanic")
+    assert_same(read(text_of(rows), count="auto"), TITANIC)
+    assert_same(read(text_of(one_row_each(rows)), count="auto"), TITANIC)
+    with pytest.warns(dl.TableWarning, match="'People' was taken for counts"):
+        assert_same(read(text_of(rows).replace("Freq", "People"), count="auto"), TITANIC)
+    with pytest.raises(ValueError, match="looks like counts"):
+        read("a,freq,count\nx,1,2\ny,3,4\n", count="auto")
+
+
 def test_numeric_variables_are_not_taken_for_counts():
     assert read("x,y,xor\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n").total == 4
     assert read("a,n\nx,1\ny,2\nx,1\n", columns=["a", "n"]).counts.shape == (2, 2)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from dbn_lib.tables._sheet import Sheet
 
-COUNT_NAMES = {"freq", "frequency", "frequencies", "count", "counts", "n", "total"}
+PLAIN_NAMES = {"freq", "frequency", "frequencies", "count", "counts"}
+COUNT_NAMES = PLAIN_NAMES | {"n", "total"}
 TOTAL_LABELS = {"total", "totals", "grand total", "sum", "all"}
 AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # 1.234: a little over one, or over a thousand
 
@@ -96,15 +97,29 @@ def remove_total_row(sheet: Sheet, column: int) -> None:
         )
 
 
-def refuse_forgotten_count(sheet: Sheet, named: list[int]) -> None:
-    """Refuse to take the rows of a table of counts for single observations."""
-    for column in reversed(range(len(sheet.names))):
-        if column not in named and _looks_like_counts(sheet, column):
-            name = sheet.names[column]
-            raise ValueError(
-                f"count: column {name!r} looks like counts. Pass count={name!r} to use them, or "
-                "count=False if each row is one observation"
-            )
+def find_count(sheet: Sheet, variables: list[int], *, accept: bool) -> int | None:
+    """Look for counts outside the `variables`; either `accept` them, or ask the caller.
+
+    Taking the rows of a table of counts for single observations would make it uniform.
+    """
+    found = [
+        i for i in range(len(sheet.names)) if i not in variables and _looks_like_counts(sheet, i)
+    ]
+    if not found:
+        return None
+    plain = [i for i in found if sheet.names[i].casefold() in PLAIN_NAMES]
+    column = (plain or found)[-1]
+    name = sheet.names[column]
+    if not accept or len(plain or found) > 1:
+        raise ValueError(
+            f"count: column {name!r} looks like counts. Pass count={name!r} to use them, or "
+            "count=False if each row is one observation"
+        )
+    if not plain:
+        sheet.notes.append(
+            f"column {name!r} was taken for counts; pass count=False if each row is one observation"
+        )
+    return column
 
 
 def _looks_like_counts(sheet: Sheet, column: int) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dbn_lib._checks import as_choice, as_int
-from dbn_lib.tables._counts import read_counts, refuse_forgotten_count, remove_total_row
+from dbn_lib.tables._counts import find_count, read_counts, remove_total_row
 from dbn_lib.tables._levels import check_levels, drop_incomplete_rows, encode
 from dbn_lib.tables._sheet import Sheet, load
 
@@ -98,6 +98,7 @@ def read_table(
     count : str or False, optional
         The column that says how often each row was observed. Without it each row counts once,
         and a table that seems to have a count column is refused; False turns that check off.
+        ``"auto"`` uses such a column if there is one.
     columns : sequence of str, optional
         The variables to keep, in the order of the axes. By default all but the count.
     missing : {"level", "drop"}
@@ -133,12 +134,13 @@ def read_table(
     """
     _check_options(count, missing, max_levels)
     names = _column_names(columns)
-    counted = count is not None and count is not False
-    sheet = load(path, names + ([str(count)] if counted else []))
-    count_column = sheet.find(count, "count") if counted else None
+    named = count not in (None, "auto") and count is not False
+    sheet = load(path, names + ([str(count)] if named else []))
+    count_column = sheet.find(count, "count") if named else None
+    if count in (None, "auto"):
+        listed = [sheet.find(name, "columns") for name in names]
+        count_column = find_count(sheet, listed, accept=count == "auto")
     variables = _variables(sheet, names, count_column)
-    if count is None:
-        refuse_forgotten_count(sheet, variables if names else [])
     if count_column is not None:
         remove_total_row(sheet, count_column)
     if missing == "drop":
