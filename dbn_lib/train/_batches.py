@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice, pairwise
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from dbn_lib._checks import Array, Cards, as_choice, as_layers, check_limit
 from dbn_lib._progress import progress
+from dbn_lib.networks import count_parameters
 from dbn_lib.train._contrastive import CD, distribution_source, stack
 from dbn_lib.train._descent import SOLVED, descend, divergences
 from dbn_lib.train._model import Model
@@ -17,7 +19,6 @@ from dbn_lib.train._optimisers import LBFGS, GradientDescent, LevenbergMarquardt
 
 _METHODS = {"exact": None, "cd": CD(), "cd+ml": CD(ml_steps=1000)}
 _SECOND_ORDER_STATES = 128  # past this, a cubic cost a step outweighs taking fewer steps
-_STEPS = {LevenbergMarquardt: 200, LBFGS: 2000}
 _BATCH_ENTRIES = 2**16  # numbers in the largest array of a batch
 _MAX_CODE = 2**11  # one-hot entries of a layer
 _MAX_TABLE = 2**24  # numbers that one fit holds
@@ -51,11 +52,11 @@ def best_fits(
 
     Every target gets one start. Those that it leaves unsolved get all the others together.
     """
-    theta, losses = run(model, targets, cd, rng, label="Fitting")
+    theta, losses = _run(model, targets, cd, rng, again=False)
     unsolved = np.flatnonzero(losses > SOLVED)
     if restarts > 1 and len(unsolved):
         owners = np.repeat(unsolved, restarts - 1)
-        others, other_losses = run(model, targets[owners], cd, rng, label="Restarting")
+        others, other_losses = _run(model, targets[owners], cd, rng, again=True)
         best = other_losses.reshape(len(unsolved), -1).argmin(axis=1)
         best += np.arange(len(unsolved)) * (restarts - 1)
         best = best[other_losses[best] < losses[unsolved]]
@@ -63,38 +64,64 @@ def best_fits(
     return theta, losses
 
 
-def run(
-    model: Model, targets: Array, cd: CD | None, rng: np.random.Generator, label: str
+def _run(
+    model: Model, targets: Array, cd: CD | None, rng: np.random.Generator, again: bool
 ) -> tuple[Array, Array]:
-    """Fit each flat target once, from a random start."""
-    states = max(model.states)
-    rule = LevenbergMarquardt if states <= _SECOND_ORDER_STATES else LBFGS
-    width = max(units.size for units in model.units)
-    if cd is None:
-        steps = _STEPS[rule]
-        entries = states * max(width, states if rule is LevenbergMarquardt else 0)
-    else:
-        steps = cd.steps * len(model.pairs) + cd.ml_steps
+    """Fit each flat target once, from a random start. `again` marks the round of restarts."""
+    states, width = max(model.states), max(units.size for units in model.units)
+    train: Callable[[Model, Array, np.random.Generator, Iterator[int]], Array]
+    if cd is not None:
+        train, steps = partial(_contrastive, cd), cd.steps * len(model.pairs) + cd.ml_steps
         entries = max(states, 2 * cd.batch_size) * width
+    elif states > _SECOND_ORDER_STATES:
+        train, steps, entries = _quasi_newton, 2000, states * width
+    else:
+        roomy = count_parameters(model.cards) >= model.states[0] - 1
+        train = _eased_in if again and roomy else _second_order
+        steps, entries = 200, states * max(states, width)
     count = math.ceil(len(targets) / max(1, _BATCH_ENTRIES // entries))
-    bar, thetas, losses = progress(range(count * steps), label), [], []
+    bar = progress(range(count * steps), "Restarting" if again else "Fitting")
+    thetas, losses = [], []
     for batch in np.array_split(targets, count):
         ticks = islice(bar, steps)
-        if cd is None:
-            theta = descend(
-                model, batch, model.start(len(batch), rng), rule(model, len(batch)), ticks
-            )
-        else:
-            theta = _contrastive(model, batch, cd, rng, ticks)
+        thetas.append(train(model, batch, rng, ticks))
+        losses.append(divergences(model, batch, thetas[-1]))
         deque(ticks, maxlen=0)  # a batch that finishes early moves the bar to its end
-        thetas.append(theta)
-        losses.append(divergences(model, batch, theta))
     deque(bar, maxlen=0)
     return np.concatenate(thetas), np.concatenate(losses)
 
 
+def _second_order(
+    model: Model, targets: Array, rng: np.random.Generator, ticks: Iterator[int]
+) -> Array:
+    rule = LevenbergMarquardt(model, len(targets))
+    return descend(model, targets, model.start(len(targets), rng), rule, ticks)
+
+
+def _eased_in(
+    model: Model, targets: Array, rng: np.random.Generator, ticks: Iterator[int]
+) -> Array:
+    """Fit a flattened target first, and go on from there.
+
+    When a model has parameters enough, a failed fit has usually sent some weights towards infinity
+    before the hidden units had shared out the work. A flatter target keeps them small for longer.
+    """
+    flat, count = (targets + 1e-4) ** 0.3, len(targets)
+    flat /= flat.sum(axis=1, keepdims=True)
+    theta = model.start(count, rng, noise=0.25)
+    theta = descend(model, flat, theta, LevenbergMarquardt(model, count), islice(ticks, 20))
+    return descend(model, targets, theta, LevenbergMarquardt(model, count, damping=0.1), ticks)
+
+
+def _quasi_newton(
+    model: Model, targets: Array, rng: np.random.Generator, ticks: Iterator[int]
+) -> Array:
+    rule = LBFGS(model, len(targets))
+    return descend(model, targets, model.start(len(targets), rng), rule, ticks)
+
+
 def _contrastive(
-    model: Model, targets: Array, cd: CD, rng: np.random.Generator, ticks: Iterator[int]
+    cd: CD, model: Model, targets: Array, rng: np.random.Generator, ticks: Iterator[int]
 ) -> Array:
     """Run contrastive divergence, and spend the remaining ticks on the likelihood gradient."""
     source = distribution_source(model.units[0], targets, cd.batch_size, rng)

@@ -10,7 +10,6 @@ from dbn_lib.networks import DBN
 from dbn_lib.train._layers import DirectedLayer, Record, TopLayer
 from dbn_lib.train._units import Units
 
-_NOISE = 0.8  # typical size of a random logit at the start, in centred coding
 _COPY = 4.0  # the logit with which a unit starts by copying the unit above it
 
 
@@ -39,14 +38,15 @@ class Model:
         """Undo :meth:`split`."""
         return np.concatenate([block.reshape(len(block), -1) for block in blocks], axis=1)
 
-    def start(self, count: int, rng: np.random.Generator) -> Array:
+    def start(self, count: int, rng: np.random.Generator, noise: float = 0.8) -> Array:
         """Draw starting points: a weak RBM, over directed layers that are noisy copies.
 
         Random directed layers would forget their input, and leave the top with no gradient.
+        `noise` is the typical size of a random logit, in centred coding.
         """
         blocks = []
         for level, (lower, upper) in enumerate(self.pairs):
-            centred = rng.normal(0, _NOISE / math.sqrt(lower.size), (count, lower.size, upper.size))
+            centred = rng.normal(0, noise / math.sqrt(lower.size), (count, lower.size, upper.size))
             if level < len(self.directed):
                 centred += _COPY * np.eye(lower.size, upper.size) / lower.card[:, None]
             blocks.append(lower.centring @ centred @ upper.centring.T)

@@ -44,9 +44,9 @@ class LevenbergMarquardt:
 
     slack, stall = 0.1, 1e-3
 
-    def __init__(self, model: Model, count: int) -> None:
+    def __init__(self, model: Model, count: int, damping: float = 1.0) -> None:
         self.model = model
-        self.damping = np.ones(count)
+        self.damping = np.full(count, damping)
         self.steps = 0
 
     def propose(self, records: list[Record], targets: Array) -> Array:
@@ -59,7 +59,12 @@ class LevenbergMarquardt:
             w = np.linalg.solve(system, residuals[..., None])[..., 0].astype(float, copy=False)
         except np.linalg.LinAlgError:  # Rounding swallowed the damping. A refused step raises it.
             w = np.full_like(residuals, np.nan)
-        return self.model.precondition(self.model.pullback(records, w))
+        step = self.model.precondition(self.model.pullback(records, w))
+        # A long step could switch a hidden state off, and no gradient would bring it back. So no
+        # parameter moves by more than 2, and a step that had to be cut raises the damping.
+        excess = np.maximum(abs(step).max(axis=1) / 2, 1)
+        self.damping *= np.minimum(excess, 10)
+        return step / excess[:, None]
 
     def _residuals(self, p: Array, marginal: Array) -> tuple[Array, Array]:
         """Return r and W. Far from the answer, ln(p / P) is the better guide to the distance.
