@@ -68,7 +68,7 @@ def universal_depth(cards: Sequence[int], method: str = "montufar") -> int:
 
     ``"montufar"`` and, for binary units, ``"le-roux-bengio"`` and ``"sutskever-hinton"`` have
     formulas, which hold at any width. ``"packed"`` gives the depth of a schedule that it has found,
-    and refuses units too many for `schedules.packed` to search.
+    and refuses more than 32,768 lines along the largest unit (16 bits), where it does not search.
 
     >>> universal_depth((2,) * 12)
     257

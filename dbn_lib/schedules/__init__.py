@@ -5,8 +5,9 @@
 
 from dbn_lib.schedules._gray import gray_code, le_roux_bengio
 from dbn_lib.schedules._montufar import montufar, sequences
-from dbn_lib.schedules._packed import packed
+from dbn_lib.schedules._packed import packed, packed_floor
 from dbn_lib.schedules._schedule import Move, Schedule
+from dbn_lib.schedules._verify import verify
 
 __all__ = [
     "Move",
@@ -15,5 +16,7 @@ __all__ = [
     "le_roux_bengio",
     "montufar",
     "packed",
+    "packed_floor",
     "sequences",
+    "verify",
 ]

@@ -1,0 +1,141 @@
+"""Binary networks on the hypercube: a corner for each state, and an edge for each flip of one bit.
+
+As in `sharing`, a blue disc has the area of a state's mass and an orange ring that of its target.
+The arrows and the paths that they leave behind come from the weights, not from a schedule.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.figure import Figure
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
+from numpy.typing import ArrayLike
+
+from dbn_lib._checks import as_distribution
+from dbn_lib.explore import Explore
+from dbn_lib.networks import DBN
+from dbn_lib.plots import style
+from dbn_lib.plots._state_grid import discs
+from dbn_lib.plots.common import state_labels
+from dbn_lib.plots.sharing import Film
+from dbn_lib.states import all_states
+
+__all__ = ["animate", "draw"]
+
+_EDGES = np.array([(2.95, -0.36), (0.72, 0.52), (0.0, 1.3), (1.5, 0.0)])  # one for each bit
+_PANEL = 2.85  # inches
+_FULL = 0.62  # the area of a disc that holds all the mass
+
+
+class _Cube(Film):
+    """One network's film, with the states at the corners of a hypercube."""
+
+    def __init__(self, target: ArrayLike, network: DBN, title: str) -> None:
+        p = as_distribution(target)
+        if max(p.shape) > 2 or p.ndim > len(_EDGES):
+            raise ValueError(f"target has shape {p.shape}; the hypercube shows up to four bits.")
+        super().__init__(p, network, title=title)
+        self.states = all_states(p.shape)
+        self.points = self.states @ _EDGES[-p.ndim :]
+        self.last = len(self.marginals) - 1
+        self.labels = [TextPath((0, 0), s, size=style.SMALL) for s in state_labels(p.shape)]
+
+    def panel(self, ax: Axes, t: float) -> None:
+        """Draw the network after `t` directed layers, or at its end if it has fewer."""
+        step, fraction = (int(t), t % 1) if t < self.last else (self.last, 0.0)
+        self._frame(ax, step)
+        for done in range(step):
+            trail = self.points[np.column_stack(self._flows(done)[:2])]
+            ax.add_collection(LineCollection(list(trail), colors="#8CC4E8", lw=1.2, zorder=1))
+        layer = self._layers[step].reshape(len(self.points), -1)
+        resting, flagged = layer.sum(axis=1), layer[:, 1:].sum(axis=1)
+        if step < self.last:
+            sources, targets, amounts = self._flows(step)
+            start, chord = self.points[sources], self.points[targets] - self.points[sources]
+            for tail, tip in zip(start, start + chord):
+                arrow = {"arrowstyle": "-|>", "color": style.ACTIVE, "lw": 1.5, "shrinkB": 5}
+                ax.annotate("", tip, tail, arrowprops=arrow, zorder=2, gid="arrow")
+            if fraction:
+                gone = np.bincount(sources, amounts, len(resting))
+                resting, flagged = resting - gone, flagged - gone
+                colour = style.ACTIVE if layer.shape[1] > 1 else style.NETWORK
+                places = start + fraction * chord
+                discs(ax, places, _FULL * amounts, fc=colour, lw=0, gid="moving", zorder=6)
+        discs(ax, self.points, _FULL * resting, fc=style.NETWORK, lw=0, gid="mass", zorder=3)
+        discs(ax, self.points, _FULL * flagged, fc=style.ACTIVE, lw=0, gid="flag", zorder=4)
+        ring = {"fc": "none", "ec": style.TARGET, "lw": 1.2, "gid": "target", "zorder": 5}
+        discs(ax, self.points, _FULL * self._target.ravel(), **ring)
+
+    def _frame(self, ax: Axes, step: int) -> None:
+        """Draw the edges, the names of the corners and the heading."""
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        ax.set(xlim=(low[0] - 0.45, high[0] + 0.55), ylim=(low[1] - 0.35, high[1] + 0.6))
+        ax.set_aspect("equal")
+        ax.set_axis_off()
+        pairs = np.argwhere(np.triu(np.abs(self.states[:, None] - self.states).sum(axis=2) == 1))
+        edges = LineCollection(list(self.points[pairs]), colors=style.FAINT, lw=0.7, zorder=0)
+        ax.add_collection(edges, autolim=False)
+        fullest = np.max([r.ravel() for r in self.marginals], axis=0)
+        clear = 0.36 * np.sqrt(_FULL * fullest)[:, None] * (1, -1)
+        names = PathCollection(
+            self.labels,
+            sizes=[1],
+            offsets=self.points + clear + (0.03, -0.14),
+            offset_transform=ax.transData,
+            facecolors=style.INK,
+            linewidths=0,
+            transform=Affine2D(),
+            zorder=7,
+        )
+        ax.add_collection(names, autolim=False)
+        left = 0.5 * np.abs(self.marginals[step] - self._target).sum()
+        status = f"layer {self._number(step)}: {1 - left:.0%} in place"
+        ax.text(0.01, 0.98, str(self._title), va="top", weight="bold", transform=ax.transAxes)
+        ax.text(0.99, 0.98, status, ha="right", va="top", size=10, transform=ax.transAxes)
+
+
+def draw(target: ArrayLike, networks: Mapping[str, DBN], t: float) -> Figure:
+    """Return each named network on its own hypercube, after `t` directed layers.
+
+    The target has up to four bits. Mass whose further hidden units are not all 0, such as that
+    under Sutskever and Hinton's flag, is vermilion. At a fractional `t`, mass is in flight.
+    """
+    if not t >= 0:
+        raise ValueError(f"t is {t}; it counts directed layers from 0.")
+    return _stack(_cubes(target, networks), t)
+
+
+def animate(target: ArrayLike, networks: Mapping[str, DBN], *, alt: str, frames: int) -> Explore:
+    """Return the pictures of `draw` as an animation, with `frames` for each layer that moves mass.
+
+    Make it the last expression of a cell. The slider names the layers of the deepest network.
+    """
+    cubes = _cubes(target, networks)
+    times = max(cubes, key=lambda cube: cube.last).times(frames)
+    return Explore(
+        lambda t: _stack(cubes, t),
+        {"t": times},
+        labels={"t": "time"},
+        play="t",
+        rests=[name for name, t in times.items() if t == int(t)],
+        seconds=0.2,
+        alt=alt,
+    )
+
+
+def _cubes(target: ArrayLike, networks: Mapping[str, DBN]) -> list[_Cube]:
+    if not networks:
+        raise ValueError("networks is empty; give at least one, under its title.")
+    return [_Cube(target, network, title) for title, network in networks.items()]
+
+
+def _stack(cubes: list[_Cube], t: float) -> Figure:
+    fig, axes = style.figure(len(cubes), height=_PANEL * len(cubes), squeeze=False)
+    fig.set_layout_engine(None)
+    fig.subplots_adjust(0, 0, 1, 1, hspace=0)
+    for cube, ax in zip(cubes, axes.flat):
+        cube.panel(ax, t)
+    return fig
