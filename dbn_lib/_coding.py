@@ -39,6 +39,12 @@ class Layout:
         """Return the states at the given positions, with the units on a new last axis."""
         return index[..., None] // self.strides % np.array(self.cards, dtype=np.int64)
 
+    def corners(self, patterns: IntArray) -> tuple[IntArray, IntArray]:
+        """Return each cylinder's first position, and a number with a bit for each free unit."""
+        return np.maximum(patterns, 0) @ self.strides, (patterns < 0) @ (
+            1 << np.arange(len(self.cards))
+        )
+
     def offsets(self, free: int) -> IntArray:
         """Return the positions of the states that are 0 at each unit whose bit in `free` is 0."""
         positions = np.zeros(1, dtype=np.int64)

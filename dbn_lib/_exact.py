@@ -10,6 +10,7 @@ about ``sqrt|X|`` rows, and are built a chunk of inputs at a time. No transition
 Distributions here are flat, in C order.
 """
 
+import contextlib
 import functools
 import math
 from collections.abc import Iterator, Sequence
@@ -23,7 +24,8 @@ from dbn_lib._coding import layout
 # Underflow costs each term less than 1e-307, and an evaluation has at most MAX_WORK terms.
 # Stochastic maps never amplify an error, so a probability above this one has all its digits.
 TRUSTED = 1e-270
-_CHUNK_ENTRIES = 2**18  # numbers in the arrays for one chunk of inputs: they stay in cache
+_LONGEST_CHUNK = 1024
+_CHUNK_ENTRIES = 2**19  # numbers in the arrays for one chunk of inputs: they stay in cache
 _EXP_COST = 64  # an exponential takes about as long as this many multiply-adds in a matrix product
 
 
@@ -53,7 +55,7 @@ def check_work(directed: Sequence[Layer], top: Layer | None = None) -> None:
 def rbm_log_marginal(layer: Layer, upper_bias: Array) -> Array:
     """Return the log marginal of an RBM's `upper` units, summing out each `lower` unit alone."""
     scores = np.empty(math.prod(layer.upper))
-    for chunk, inputs, groups in _logits(layer, extra_rows=0):
+    for chunk, inputs, groups in _logits(layer, _chunk_length(layer, extra_rows=0)):
         scores[chunk] = upper_bias @ inputs
         for logits in groups:
             scores[chunk] += _log_sum_exp(logits, axis=1).sum(axis=0)
@@ -65,10 +67,12 @@ def push(layer: Layer, p: Array) -> Array:
     """Return the output distribution of a directed layer. Tiny entries may underflow."""
     cut = _middle(layer.lower)
     out = np.zeros((math.prod(layer.lower[:cut]), math.prod(layer.lower[cut:])))
-    with np.errstate(under="ignore"):
-        for chunk, _, groups in _logits(layer, extra_rows=sum(out.shape)):
+    length = _chunk_length(layer, extra_rows=sum(out.shape))
+    a, b = np.split(np.empty((sum(out.shape), length)), [len(out)])  # reused: new memory is slow
+    with np.errstate(under="ignore"), _unbuffered():
+        for chunk, _, groups in _logits(layer, length):
             factors = _by_unit(layer.lower, [_softmax(logits) for logits in groups])
-            out += _product(factors[:cut]) @ _product([p[None, chunk], *factors[cut:]]).T
+            out += _product(factors[:cut], a) @ _product([p[None, chunk], *factors[cut:]], b).T
     return out.ravel()
 
 
@@ -86,7 +90,7 @@ def transition_matrix(layer: Layer) -> Array:
     """Return a directed layer's ``p(x | y)``, with a row for each input ``y``."""
     matrix = np.empty((math.prod(layer.upper), math.prod(layer.lower)))
     with np.errstate(under="ignore"):
-        for chunk, _, groups in _logits(layer, extra_rows=matrix.shape[1]):
+        for chunk, _, groups in _logits(layer, _chunk_length(layer, matrix.shape[1])):
             matrix[chunk] = _product(_by_unit(layer.lower, list(map(_softmax, groups)))).T
     return matrix
 
@@ -112,8 +116,8 @@ def _log_outputs(layer: Layer, log_p: Array, wanted: IntArray) -> Array:
     """Compute the `wanted` outputs of `log_push` by log-sum-exp over all inputs."""
     lower = layout(layer.lower)
     result = np.full(len(wanted), -np.inf)
-    batch = max(1, _CHUNK_ENTRIES // max(1024, lower.width))
-    for chunk, _, groups in _logits(layer, extra_rows=batch):
+    batch = max(1, _CHUNK_ENTRIES // max(_LONGEST_CHUNK, lower.width))
+    for chunk, _, groups in _logits(layer, _chunk_length(layer, extra_rows=batch)):
         table = np.concatenate(_by_unit(layer.lower, [_log_softmax(logits) for logits in groups]))
         for start in range(0, len(wanted), batch):
             rows = slice(start, start + batch)
@@ -124,15 +128,19 @@ def _log_outputs(layer: Layer, log_p: Array, wanted: IntArray) -> Array:
     return result
 
 
-def _logits(layer: Layer, extra_rows: int) -> Iterator[tuple[slice, Array, list[Array]]]:
-    """Go through the upper states in chunks, with room for `extra_rows` numbers per state.
+def _chunk_length(layer: Layer, extra_rows: int) -> int:
+    """Return how many upper states to take at a time, with `extra_rows` more numbers for each."""
+    room = _CHUNK_ENTRIES // (sum(layer.lower) + sum(layer.upper) + extra_rows)
+    return max(1, min(room, _LONGEST_CHUNK, math.prod(layer.upper)))
+
+
+def _logits(layer: Layer, length: int) -> Iterator[tuple[slice, Array, list[Array]]]:
+    """Go through the upper states in chunks of `length`.
 
     Yield each chunk, its one-hot vectors as columns, and its logits: for each size q of lower
     unit, an array of shape (units, q, states).
     """
     size = math.prod(layer.upper)
-    length = max(1, _CHUNK_ENTRIES // (sum(layer.lower) + sum(layer.upper) + extra_rows))
-    length = 1 << (length.bit_length() - 1)
     groups = _grouped(layer)
     for start in range(0, size, length):
         stop = min(size, start + length)
@@ -171,20 +179,36 @@ def _middle(cards: Cards) -> int:
     return min(cuts, key=lambda cut: math.prod(cards[:cut]) + math.prod(cards[cut:]))
 
 
-def _product(factors: list[Array]) -> Array:
+def _product(factors: list[Array], space: Array | None = None) -> Array:
     """Turn tables (q_i, inputs) of independent units into their joint table (prod q_i, inputs)."""
     if len(factors) == 1:
         return factors[0]
     half = (len(factors) + 1) // 2
     left, right = _product(factors[:half]), _product(factors[half:])
-    return (left[:, None] * right).reshape(-1, left.shape[1])
+    shape = (len(left), *right.shape)
+    out = None if space is None else space.ravel()[: math.prod(shape)].reshape(shape)
+    return np.multiply(left[:, None], right, out=out).reshape(-1, shape[-1])
+
+
+@contextlib.contextmanager
+def _unbuffered() -> Iterator[None]:
+    """Stop numpy from copying short rows into buffers, which doubles the cost of `_product`."""
+    before = np.setbufsize(256)
+    try:
+        yield
+    finally:
+        np.setbufsize(before)
 
 
 def _softmax(logits: Array) -> Array:
-    """Normalise over axis 1, in place."""
-    logits -= logits.max(axis=1, keepdims=True)
-    np.exp(logits, out=logits)
-    logits /= logits.sum(axis=1, keepdims=True)
+    """Normalise over axis 1, in place. The logit of state 0 is 0."""
+    if logits.max() < 600:  # no overflow, so no shift, and state 0 needs no exponential
+        logits[:, 0] = 1
+        np.exp(logits[:, 1:], out=logits[:, 1:])
+    else:
+        logits -= logits.max(axis=1, keepdims=True)
+        np.exp(logits, out=logits)
+    logits *= 1 / logits.sum(axis=1, keepdims=True)
     return logits
 
 
@@ -196,4 +220,6 @@ def _log_softmax(logits: Array) -> Array:
 def _log_sum_exp(values: Array, axis: int) -> Array:
     """As scipy's logsumexp, for finite values only, at a fraction of its cost."""
     top = values.max(axis=axis, keepdims=True)
-    return np.log(exp(values - top).sum(axis=axis)) + top.squeeze(axis)
+    terms = values - top
+    np.maximum(terms, -700, out=terms)  # such terms add nothing, and underflow is slow
+    return np.log(np.exp(terms, out=terms).sum(axis=axis)) + top.squeeze(axis)

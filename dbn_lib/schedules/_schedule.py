@@ -172,9 +172,9 @@ def _as_steps(steps: ArrayLike, cards: Cards) -> IntArray:
 
 def _grow(cards: Cards, roots: IntArray, steps: IntArray) -> Tree:
     """Follow the steps, all at once. A node is known by its corner: its free units set to 0."""
-    strides, bits = layout(cards).strides, 1 << np.arange(len(cards))
+    coding = layout(cards)
     layer, unit, sources = steps[:, 0], steps[:, 1], steps[:, 2:]
-    source_corner, source_free = np.maximum(sources, 0) @ strides, (sources == FREE) @ bits
+    source_corner, source_free = coding.corners(sources)
 
     # Each step bids for all its neighbours, and the first bid for a corner wins it.
     sizes = np.array(cards)[unit]
@@ -182,13 +182,13 @@ def _grow(cards: Cards, roots: IntArray, steps: IntArray) -> Tree:
     value = np.arange(len(step)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     shift = value - sources[step, unit[step]]
     step, value, shift = step[shift != 0], value[shift != 0], shift[shift != 0]
-    root_corner = np.maximum(roots, 0) @ strides
-    bids = source_corner[step] + shift * strides[unit[step]]
+    root_corner, root_free = coding.corners(roots)
+    bids = source_corner[step] + shift * coding.strides[unit[step]]
     wins = ~_repeats(np.concatenate([root_corner, bids]))[len(roots) :]
     step, value = step[wins], value[wins]
 
     corner = np.concatenate([root_corner, bids[wins]])
-    free = np.concatenate([(roots == FREE) @ bits, source_free[step]])
+    free = np.concatenate([root_free, source_free[step]])
     born = np.concatenate([np.full(len(roots), -1), layer[step]])
     node_of = _paint(cards, corner, free)
     source = node_of[source_corner]
