@@ -50,5 +50,10 @@ sphinx:
     bibtex_default_style: plain
     nb_ipywidgets_js: {} # no widget manager from a CDN: the built pages hold no widgets
     nb_merge_streams: true
+    mathjax3_config:
+      options: { menuOptions: { settings: { inTabOrder: false } } } # Tab goes to the sliders
+    html_show_search_summary: false # summaries fetch whole pages, which file:// forbids
+    html_context:
+      default_mode: auto # light or dark as the reader's system is; unset, the theme logs an error
     html_theme_options:
       navbar_persistent: [] # else a second, hidden menu button takes the phone's clicks

@@ -44,3 +44,8 @@ def test_the_diagonal_costs_independent_units_n_minus_one_log_q(n, q):
         for seed in range(10)
     ]
     assert min(errors) == pytest.approx((n - 1) * np.log(q))
+
+
+def test_the_parameter_count():
+    assert dl.DBN.random([(4, 3), (2, 2, 2), (5,)], seed=0).n_parameters == 15 + 12 + 12
+    assert dl.DBN.random([(3, 3)] * 5, seed=0).n_parameters == 4 * 4 * 5 + 4

@@ -1,29 +1,37 @@
 """The Sphinx extension that makes the book a self-contained static site.
 
-It puts live figures in their static mode, ships MathJax with the pages, and adds the book's
-style sheet and script. `_config.yml` loads it.
+It puts live figures in their static mode, runs notebooks on several cores, ships MathJax with
+the pages, and adds the book's style sheet and script. `_config.yml` loads it.
 """
 
 import os
+import re
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
+
+from dbn_lib.sphinxext._execute import execute_ahead
 
 __all__ = ["setup"]
 
 # The one script and the fonts that the pages load: 1.7 MB of the package's 24.
 _MATHJAX_SCRIPT = "tex-chtml-full.js"
 _MATHJAX_FONTS = "output/chtml/fonts/woff-v2"
+_NUMBERED = re.compile(r"(?:Theorem|Lemma|Proposition|Corollary|Remark) \d+")
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the extension with Sphinx."""
     os.environ["DBN_BOOK_STATIC"] = "1"  # the notebooks' kernels inherit it
     app.connect("config-inited", _configure)
+    app.connect("env-before-read-docs", execute_ahead)
+    app.connect("doctree-read", _index_results)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("build-finished", _copy_mathjax)
     app.add_css_file("dbn-book.css", priority=900)
@@ -34,6 +42,17 @@ def setup(app: Sphinx) -> dict[str, Any]:
 def _configure(app: Sphinx, config: Config) -> None:
     config.html_static_path = [*config.html_static_path, str(Path(__file__).parent / "static")]
     config.mathjax_path = f"mathjax/{_MATHJAX_SCRIPT}"
+
+
+def _index_results(app: Sphinx, tree: nodes.document) -> None:
+    """Let a search for "Lemma 6" find the result itself. Sphinx ignores numbers in plain text."""
+    for result in list(tree.findall(nodes.Admonition)):
+        if not isinstance(result, nodes.Element) or "proof" not in result["classes"]:
+            continue
+        if result["ids"] and isinstance(title := result[0], nodes.title):
+            names = _NUMBERED.findall(title.astext())
+            entries = [("single", name, result["ids"][0], "main", None) for name in names]
+            result.append(addnodes.index(entries=entries))
 
 
 def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:

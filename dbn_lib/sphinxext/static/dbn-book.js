@@ -1,18 +1,36 @@
-// Lets a formula that is wider than its paragraph scroll, and lets the keyboard reach whatever scrolls.
+// Small repairs to the typeset page.
 (() => {
+  // Measures everything before changing anything, so that the page is laid out only once.
+  function mark(selector, name, test) {
+    const elements = [...document.querySelectorAll(`.bd-article :is(${selector})`)];
+    elements.map(test).forEach((on, i) => elements[i].classList.toggle(name, on));
+  }
+  // A formula wider than its paragraph scrolls, and the keyboard can reach whatever scrolls.
   function fit() {
+    const width = (formula) => formula.querySelector("mjx-math")?.offsetWidth;
+    const room = (formula) => formula.parentElement.closest("p, li, dd, div").clientWidth;
+    mark("span.math", "dbn-wide", (formula) => width(formula) > room(formula));
+    const boxes = "pre, .math, mjx-container, .output, .highlight, .cell_output, .pst-scrollable-table-container";
+    mark(boxes, "dbn-scrolls", (box) => box.scrollWidth > box.clientWidth + 2);
+    for (const box of document.querySelectorAll(".dbn-scrolls")) box.tabIndex = 0;
+  }
+  // A browser may break the line after a formula, and strand the full stop that follows it.
+  function keepPunctuation() {
     for (const formula of document.querySelectorAll(".bd-article span.math")) {
-      const typeset = formula.querySelector("mjx-math");
-      const room = formula.parentElement.closest("p, li, dd, div").clientWidth;
-      formula.classList.toggle("dbn-wide", typeset?.getBoundingClientRect().width > room);
+      const text = formula.nextSibling;
+      const marks = text?.nodeType === Node.TEXT_NODE && text.data.match(/^[.,;:?!)”]+/);
+      if (!marks) continue;
+      text.deleteData(0, marks[0].length);
+      formula.append(marks[0]);
     }
-    const boxes = "pre, .math, .output, .highlight, .cell_output, .pst-scrollable-table-container";
-    for (const box of document.querySelectorAll(`.bd-article :is(${boxes})`)) {
-      if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
-    }
+  }
+  // Docutils marks a bibliography as a list, but its entries with a role that is no longer a list item.
+  for (const entry of document.querySelectorAll('.citation-list > [role="doc-biblioentry"]')) {
+    entry.setAttribute("role", "listitem");
   }
   window.addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
+    keepPunctuation();
     fit();
     window.addEventListener("resize", fit);
   });

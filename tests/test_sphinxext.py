@@ -1,0 +1,54 @@
+"""The Sphinx extension, on a small book that is built with the real settings."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+
+ROOT = Path(__file__).parents[1]
+TOC = "format: jb-book\nroot: book/index\nchapters:\n- file: book/one\n"
+
+
+def write_notebook(path, code):
+    cells = [nbformat.v4.new_markdown_cell(f"# {path.stem}"), nbformat.v4.new_code_cell(code)]
+    notebook = nbformat.v4.new_notebook(cells=cells)
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, path)
+
+
+def build(folder, **variables):
+    program = "from jupyter_book.cli.main import main; main()"
+    return subprocess.run(
+        [sys.executable, "-c", program, "build", str(folder), "-W", "--keep-going", "--all"],
+        env=os.environ | {"DBN_BOOK_JOBS": "2", "DBN_BOOK_STATIC": "0", **variables},
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+def test_a_parallel_build_keeps_outputs_apart_and_never_reuses_them(tmp_path):
+    (tmp_path / "book").mkdir()
+    shutil.copy(ROOT / "_config.yml", tmp_path)
+    shutil.copy(ROOT / "book/references.bib", tmp_path / "book")
+    (tmp_path / "_toc.yml").write_text(TOC, encoding="utf-8")
+    write_notebook(
+        tmp_path / "book/index.ipynb", "import os\nprint(os.environ['DBN_BOOK_STATIC'] * 9)"
+    )
+    write_notebook(tmp_path / "book/one.ipynb", "import os\nprint(7**10 // int(os.environ['BY']))")
+
+    first = build(tmp_path, BY="1")
+    assert first.returncode == 0, first.stderr
+    assert first.stdout.count("Using cached notebook") == 2  # both were run ahead
+    site = tmp_path / "_build/html"
+    index, one = ((site / f"book/{n}.html").read_text(encoding="utf-8") for n in ("index", "one"))
+    assert "111111111" in index and str(7**10) in one and str(7**10) not in index
+    assert "thebe" not in index.lower()
+    assert (site / "_static/mathjax/tex-chtml-full.js").exists()
+
+    # The sources are the same, but what they depend on is now broken.
+    second = build(tmp_path, BY="0")
+    assert second.returncode != 0 and "ZeroDivisionError" in second.stderr
