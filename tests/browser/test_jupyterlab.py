@@ -1,0 +1,85 @@
+"""A live figure in real JupyterLab, on a server that the test starts and stops."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+CELL = """
+from dbn_lib.explore import Explore
+from dbn_lib.plots.style import figure
+
+def draw(height, t):
+    fig, ax = figure(height=1.5)
+    ax.bar([0, 1], [1 / height, t])
+    return fig
+
+controls = {"height": [1, 2, 0], "t": range(5)}
+Explore(draw, controls, play="t", rests=[2], alt="Two bars.")
+"""
+IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """Yield the host and token of a JupyterLab that serves one notebook and has no settings."""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, tmp_path / "live.ipynb")
+    token = secrets.token_hex(16)
+    folders = ["JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"]
+    variables = {name: str(tmp_path / name) for name in folders}
+    variables |= {"JUPYTER_TOKEN": token, "DBN_BOOK_STATIC": "0"}
+    command = [
+        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+        *("--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"),
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    log = tmp_path / "server.log"
+    with log.open("wb") as output:
+        server = subprocess.Popen(
+            command, cwd=tmp_path, env=os.environ | variables, stdout=output, stderr=output
+        )
+    try:
+        deadline = time.monotonic() + 120
+        while "is running at" not in (said := log.read_text(encoding="utf-8")):
+            assert server.poll() is None and time.monotonic() < deadline, said
+            time.sleep(0.2)
+        info = next((tmp_path / "JUPYTER_RUNTIME_DIR").glob("jpserver-*.json"))
+        yield f"127.0.0.1:{json.loads(info.read_text(encoding='utf-8'))['port']}", token
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def test_slider_buttons_and_errors_in_jupyterlab(lab, new_tab):
+    host, token = lab
+    visit = new_tab(server=host)
+    page, patiently = visit.page, {"timeout": 60_000}
+    page.goto(f"http://{host}/lab/tree/live.ipynb?token={token}")
+    page.wait_for_function(IDLE)
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+    image = page.locator(".jupyter-widgets img.dbn-picture")
+    height = page.locator(".noUi-handle").first
+    first = image.get_attribute("src")
+
+    height.press("ArrowRight")
+    expect(image).to_have_attribute("alt", "Two bars. (height: 2; t: 0)", **patiently)
+    assert image.get_attribute("src") != first
+
+    page.get_by_role("button", name="Step", exact=True).click()
+    expect(image).to_have_attribute("alt", "Two bars. (height: 2; t: 2)", **patiently)
+    page.locator(".widget-play button").first.click()
+    expect(image).to_have_attribute("alt", "Two bars. (height: 2; t: 4)", **patiently)
+
+    height.press("ArrowRight")
+    expect(page.locator(".jupyter-widgets pre")).to_contain_text("ZeroDivisionError", **patiently)
+    assert visit.outside == []
