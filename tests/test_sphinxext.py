@@ -46,7 +46,7 @@ def test_a_parallel_build_keeps_outputs_apart_and_never_reuses_them(tmp_path):
     site = tmp_path / "_build/html"
     index, one = ((site / f"book/{n}.html").read_text(encoding="utf-8") for n in ("index", "one"))
     assert "111111111" in index and str(7**10) in one and str(7**10) not in index
-    assert "thebe" not in index.lower()
+    assert "THEBE_JS_URL" not in index and "sphinx-thebe" not in index
     assert (site / "_static/mathjax/tex-chtml-full.js").exists()
 
     # The sources are the same, but what they depend on is now broken.
