@@ -19,7 +19,7 @@ from dbn_lib.divergence import kl
 from dbn_lib.explore import Explore
 from dbn_lib.networks import DBN, DirectedLayers
 from dbn_lib.plots import style
-from dbn_lib.plots._state_grid import StateGrid, discs
+from dbn_lib.plots._state_grid import StateGrid, discs, harden
 from dbn_lib.schedules import Schedule
 from dbn_lib.states import cylinder
 
@@ -78,8 +78,8 @@ class Film:
         self._layers = network.layer_marginals()[-2::-1]
         self.marginals = [r.reshape(*cards, -1).sum(axis=-1) for r in self._layers]
         self.divergences = [kl(self._target, r) for r in self.marginals]
-        fullest = max(r.max() for r in self.marginals)  # may spill a little over its cell
-        self._top = max(1.3 * self._target.max(), fullest / 1.7)
+        spill = min(1.7, 0.9 + self._target.size / 160)  # small cells may be overfilled
+        self._top = max(1.3 * self._target.max(), *(r.max() / spill for r in self.marginals))
         self._parcels: dict[int, tuple[IntArray, IntArray, Array]] = {}
 
     def times(self, frames: int | None = None) -> dict[str, float]:
@@ -122,9 +122,7 @@ class Film:
         value = self.divergences[step]
         shown = "∞" if math.isinf(value) else f"{value:.3f}" if value >= 1e-3 else f"{value:.0e}"
         fig.text(0.03, key, f"D(target ‖ layer {self._number(step)}) = {shown}", size=10)
-        # Hard edges do not show at twice the screen's density, and make a frame six times lighter.
-        for artist in fig.findobj(lambda artist: hasattr(artist, "set_antialiased")):
-            artist.set(antialiased=False)
+        harden(fig)
         return fig
 
     def _number(self, step: int) -> int:

@@ -1,0 +1,104 @@
+"""Figures for the chapter on sharing: a layer's table, the sequences, and the error against K."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from dbn_lib._checks import Array
+from dbn_lib.construct import from_schedule
+from dbn_lib.divergence import kl
+from dbn_lib.networks import DirectedLayers
+from dbn_lib.plots import style
+from dbn_lib.plots.common import _units, bars, heatmap
+from dbn_lib.schedules import Schedule, sequences
+from dbn_lib.states import FREE, dimension
+
+__all__ = ["error_against_sharpness", "layer_table", "lettering", "sequence_table"]
+
+_BADGE = {"boxstyle": "round,pad=0.1", "color": style.ACTIVE}
+_LETTERS = """
+................
+.###..###..#..#.
+.#..#.#..#.##.#.
+.#..#.###..##.#.
+.#..#.#..#.#.##.
+.#..#.#..#.#.##.
+.###..###..#..#.
+................
+"""
+
+
+def lettering() -> Array:
+    """Return a distribution on seven bits that spells DBN on the grid of `montufar`'s schedule.
+
+    The columns of that grid are units 1 to 4, and its rows are units 6, 7 and 5.
+    """
+    ink = np.array([[12.0 if mark == "#" else 1.0 for mark in row] for row in _LETTERS.split()])
+    return np.einsum("fgeabcd->abcdefg", ink.reshape((2,) * 7)) / ink.sum()
+
+
+def layer_table(layer: DirectedLayers, start: ArrayLike, target: ArrayLike) -> Figure:
+    """Draw a layer's conditional table, above its output for the input distribution `start`."""
+    fig, (table, output) = style.figure(2, 1, height=5.0, height_ratios=[2, 1])
+    heatmap(table, layer.conditional(), split=len(layer.cards[-1]), top=1)
+    table.set(ylabel="input y", xlabel="output x", aspect="auto")
+    pushed = layer.push(start)
+    bars(output, {"target": target, "output": pushed}, top=1.45 * np.max(np.asarray(target)))
+    output.set_title(f"D(target ‖ output) = {kl(target, pushed):.6f}")
+    return fig
+
+
+def sequence_table(cards: Sequence[int], m: int, padded: bool) -> Figure:
+    """Set the sequences side by side. Each row's sharing unit is coloured, and repeats are grey.
+
+    A row in which two sequences need the same unit is marked as a clash.
+    """
+    tables, n = sequences(cards, m, padded=padded), len(cards)
+    length = len(sequences(cards, m, padded=True)[0])
+    fig, ax = style.figure(height=0.8 + 0.23 * length)
+    needs: list[list[int]] = [[] for _ in range(length)]
+    for s, table in enumerate(tables):
+        left = s * (n + 1)
+        ax.text(left + (n - 1) / 2, -2.1, f"sequence {s + 1}", ha="center", va="center")
+        for i in range(n):
+            ax.text(left + i, -1, _units("x", i, i + 1), ha="center", va="center", size=10)
+        ax.plot([left - 0.5, left + n - 0.5], [-0.5, -0.5], color=style.MUTED, lw=0.8)
+        for row, pattern in enumerate(table.tolist()):
+            idle = row > 0 and pattern == table[row - 1].tolist()
+            unit = pattern.index(FREE)
+            for i, value in enumerate(pattern):
+                text = ax.text(left + i, row, "∗" if value == FREE else str(value), size=10)
+                text.set(ha="center", va="center", color="#AAAAAA" if idle else style.INK)
+                if i == unit and not idle:
+                    text.set(color="white", bbox=_BADGE)
+                    needs[row].append(unit)
+    right = len(tables) * (n + 1) - 1
+    for row, units in enumerate(needs):
+        ax.text(-1.2, row, str(row + 1), ha="right", va="center", size=10, color=style.MUTED)
+        if len(set(units)) < len(units):
+            ax.axhspan(row - 0.5, row + 0.5, color="#FBDFC9", lw=0)
+            ax.text(right - 0.2, row, "clash", va="center", size=10, color=style.INK)
+    ax.text(-1.2, -1, "row", ha="right", va="center", size=10, color=style.MUTED)
+    ax.set(xlim=(-2.5, right + 1.7), ylim=(length - 0.5, -2.7))
+    ax.set_axis_off()
+    return fig
+
+
+def error_against_sharpness(targets: Mapping[str, ArrayLike], schedule: Schedule) -> Figure:
+    """Plot what finite weights cost for each target, beside the bound ``(L d + 1) e^-K``."""
+    fig, ax = style.figure(height=3.0)
+    sharpnesses, model = np.arange(1.0, 16), schedule.partition()
+    bound = (schedule.depth * dimension(schedule.cards) + 1) * np.exp(-sharpnesses)
+    ax.plot(sharpnesses, bound, "--", color=style.BOUND, label="proved bound")
+    for (name, p), marker, colour in zip(targets.items(), "os^", style.CYCLE[::2]):
+        errors = [kl(p, from_schedule(p, schedule, K=K).marginal()) for K in sharpnesses]
+        excess = np.array(errors) - model.divergence(p)
+        ax.plot(sharpnesses, excess, marker=marker, color=colour, label=name)
+    ax.set(yscale="log", ylim=(1e-13, 10 ** math.ceil(math.log10(bound[0]))))
+    ax.set(xlabel="sharpness K", ylabel="divergence (nats)")
+    ax.minorticks_off()
+    ax.legend(loc="lower left")
+    return fig

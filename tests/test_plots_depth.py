@@ -1,0 +1,70 @@
+"""The still figures of the chapters on sharing and depth, against the numbers behind them."""
+
+import math
+
+import numpy as np
+import pytest
+import targets
+
+import dbn_lib as dl
+from dbn_lib import FREE
+from dbn_lib.plots import depth, sequences
+
+
+def by_gid(figure):
+    return {artist.get_gid(): artist for artist in figure.findobj(lambda a: a.get_gid())}
+
+
+def test_a_layers_table_has_the_inputs_in_its_rows():
+    p = [[0.1, 0.2], [0.3, 0.4]]
+    start, layer = dl.construct.sharing_layer(p, [((0, FREE), 0)])
+    drawn = sequences.layer_table(layer, start, p).axes[0].images[0].get_array()
+    by_hand = [[1 / 4, 0, 3 / 4, 0], [0, 1 / 3, 0, 2 / 3], [0, 0, 1, 0], [0, 0, 0, 1]]
+    np.testing.assert_allclose(drawn, by_hand, atol=1e-7)
+
+
+@pytest.mark.parametrize(("padded", "clashes"), [(False, [3]), (True, [])])
+def test_padding_removes_the_clash_and_adds_no_step(padded, clashes):
+    texts = sequences.sequence_table((3, 2, 2, 2, 3), 3, padded).axes[0].texts
+    assert [text.get_position()[1] for text in texts if text.get_text() == "clash"] == clashes
+    steps = dl.schedules.montufar((3, 2, 2, 2, 3), m=3).steps
+    assert sum(text.get_bbox_patch() is not None for text in texts) == len(steps)
+
+
+def test_the_measured_error_lies_under_the_bound_and_has_its_slope():
+    plan = dl.schedules.montufar((2,) * 4)
+    figure = sequences.error_against_sharpness({"parity": targets.make("parity", plan.cards)}, plan)
+    bound, measured = (line.get_ydata() for line in figure.axes[0].lines)
+    assert bound[0] == pytest.approx(21 / math.e) and (measured < bound).all()
+    assert measured[-2] / measured[-1] == pytest.approx(math.e, rel=1e-3)
+
+
+def test_the_lettering_is_upright_on_the_grid():
+    marks = by_gid(depth.at_depth(sequences.lettering(), 17))["mass"]
+    x, y = marks.get_offsets().T
+    ink = (marks._widths > marks._widths.mean())[np.lexsort((x, -y))].reshape(8, 16)
+    assert ["".join(".#"[int(dark)] for dark in row) for row in ink] == sequences._LETTERS.split()
+
+
+@pytest.mark.parametrize(("layers", "error"), [(2, math.log(2)), (4, math.log(2)), (5, 0)])
+def test_the_error_of_parity_at_each_depth(layers, error):
+    dot = by_gid(depth.at_depth(targets.make("parity", (2,) * 4), layers))["error"]
+    np.testing.assert_allclose(dot.get_xydata(), [[layers, error]], atol=1e-6)
+
+
+def test_figure_2_has_the_steps_of_the_theorem():
+    drawn = by_gid(depth.error_landscape(3, 5))
+    values, edges, _ = drawn["section"].get_data()
+    assert values.tolist() == [4, 3, 2, 1, 0]
+    np.testing.assert_allclose(3 ** edges[:-1], [1, 2, 3, 6, 15])
+    for box, value in zip(drawn["bound"].get_paths(), drawn["bound"].get_array()):
+        left, bottom = box.vertices.min(axis=0)
+        n, layers = round(left + 0.5), round(3**bottom)
+        assert 3**value == (dl.bounds.dbn_coarseness((3,) * n, layers) if bottom else 3 ** (n - 1))
+
+
+def test_the_histogram_marks_the_mean_and_the_worst_case():
+    ax = depth.error_histogram([0.41, 0.41, 0.71], 4, 0.5, right=2).axes[0]
+    assert [line.get_xdata()[0] for line in ax.lines] == pytest.approx([0.5, math.log(4)])
+    heights, edges, _ = ax.patches[0].get_data()
+    assert heights[np.searchsorted(edges, [0.41, 0.71]) - 1].tolist() == [1, 0.5]
