@@ -4,7 +4,7 @@ author: The dbn_lib authors
 copyright: "2026"
 
 only_build_toc_files: true
-exclude_patterns: [_build, ".*", dbn_lib, dist, docs, tests, README.md]
+exclude_patterns: [_build, ".*", dbn_lib, dist, docs, notebooks, tests, README.md]
 
 execute:
   execute_notebooks: force # a cached run would pass with a broken library
@@ -38,6 +38,7 @@ sphinx:
     - sphinx_proof
     - sphinx_exercise
     - dbn_lib.sphinxext
+    - dbn_lib._publish.site
   recursive_update: true
   config:
     language: en
