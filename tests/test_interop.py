@@ -1,6 +1,9 @@
 """Conversion is checked against scikit-learn's own free energy and conditionals."""
 
+import json
+import re
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import brute
@@ -70,3 +73,14 @@ def test_without_scikit_learn_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.neural_network", None)
     with pytest.raises(ImportError, match="pip install scikit-learn"):
         dl.to_sklearn(dl.DBN.random([(2,), (2,)], seed=0))
+
+
+def test_the_listing_in_chapter_11_runs(new_rbm):
+    notebook = Path(__file__).parents[1] / "book" / "11_own_data.ipynb"
+    cells = json.loads(notebook.read_text(encoding="utf-8"))["cells"]
+    text = "".join("".join(cell["source"]) for cell in cells)
+    (listing,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    names = {"dl": dl, "np": np}
+    exec(listing, names)
+    assert dl.from_sklearn(names["rbm"]) == names["net"]
+    assert dl.kl(names["bits"].distribution, names["net"].marginal()) < 0.2
