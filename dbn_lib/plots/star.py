@@ -1,0 +1,203 @@
+"""Figures for the star node: its inputs, its weights and its whole conditional table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from numpy.typing import ArrayLike
+
+from dbn_lib._checks import Array
+from dbn_lib.networks import DirectedLayers
+from dbn_lib.plots import style
+from dbn_lib.plots.common import _units, state_labels, weight_matrix
+from dbn_lib.states import FREE, cylinder
+
+__all__ = ["landscape", "portrait"]
+
+_OUTPUTS = ("#56B4E9", style.TARGET, "#123F8C", style.ACCENT, "#CC79A7")  # by output state
+_SHADES = ("white", "#FBE3D2", "#F2B48C")  # errors: within the bound, up to a half, and above
+_TILE = (0.84, 1.2)  # width and height, where columns are 1 apart
+_ROW, _GAP = 1.42, 0.4  # the distance between rows, and the extra room between groups of columns
+_CENTRED = {"ha": "center", "va": "center", "in_layout": False}
+
+
+def portrait(
+    node: DirectedLayers, ideal: ArrayLike, line: Sequence[int], *, K: float, limit: float
+) -> Figure:
+    """Draw a star node that copies its last input: the star, the weights and the table.
+
+    Each input is a tile, divided among the outputs in proportion to their probabilities. A cross
+    marks a tile in which some probability is below its ideal divided by ``1 + (q - 1) e^-K``.
+
+    Parameters
+    ----------
+    node : DirectedLayers
+        One output unit, with at least three inputs.
+    ideal : array_like
+        The table that it should have, in the shape of ``node.conditional()``.
+    line : sequence of int
+        The pattern of the inputs on which it is steered.
+    K : float
+        The sharpness by which it is judged.
+    limit : float
+        The size of weight that gets the darkest colour.
+    """
+    fig, top = _weights_and_table(node, ideal, line, K, limit, top_height=1.35)
+    _star(top, line, _roles(node, line))
+    return fig
+
+
+def landscape(
+    node: DirectedLayers,
+    ideal: ArrayLike,
+    line: Sequence[int],
+    errors: ArrayLike,
+    *,
+    K: float,
+    at: tuple[float, float],
+    largest: tuple[float, float],
+) -> Figure:
+    """Draw a node as `portrait` does, under a map of the error for all K0 and K1.
+
+    Parameters
+    ----------
+    node, ideal, line, K
+        As in `portrait`.
+    errors : array_like
+        The worst total variation, on an even grid with a row for each K0 and a column for each K1.
+    at : pair of float
+        The node's own K0 and K1.
+    largest : pair of float
+        The last K0 and K1 of the grid, which starts at zero.
+    """
+    fig, ax = _weights_and_table(node, ideal, line, K, largest[1], top_height=1.6)
+    errors = np.asarray(errors, dtype=float)
+    grid = [np.linspace(0, last, count) for last, count in zip(largest, errors.shape)]
+    small = min(0.25, (node.cards[0][0] - 1) * np.exp(-K))
+    ax.contourf(*grid[::-1], errors, levels=[-1, small, 0.5, 2], colors=_SHADES)
+    guards = _roles(node, line).count("guard")
+    K0 = np.array([2 * K, 2 * K, largest[0]])
+    K1 = np.array([largest[1], *(guards * K0[1:] + 2 * K)])
+    ax.plot(K1, K0, "--", color=style.BOUND, linewidth=1.5)
+    ax.text(0.97 * largest[1], 2.15 * K, "proved", ha="right", va="bottom", size=10)
+    ax.text(0.05 * largest[1], 0.75 * largest[0], "guards win", size=10)
+    ax.text(0.97 * largest[1], 0.15 * K, "line leaks", ha="right", va="bottom", size=10)
+    dot = {"markersize": 10, "markeredgecolor": "white", "clip_on": False, "zorder": 4}
+    ax.plot(at[1], at[0], "o", color=style.INK, in_layout=False, **dot)
+    ax.set(xlim=(0, largest[1]), ylim=(0, largest[0]), ylabel="K₀")
+    ax.set(xticks=np.linspace(0, largest[1], 3), yticks=np.linspace(0, largest[0], 3))
+    ax.set_xlabel("K₁", labelpad=-10, x=0.75)
+    return fig
+
+
+def _weights_and_table(
+    node: DirectedLayers,
+    ideal: ArrayLike,
+    line: Sequence[int],
+    K: float,
+    limit: float,
+    top_height: float,
+) -> tuple[Figure, Axes]:
+    """Return a figure with the weights and the table, and the empty axes above them."""
+    output, cards = node.cards[0], node.cards[-1]
+    if node.depth != 2 or output != cards[-1:] or len(cards) < 3 or output[0] > len(_OUTPUTS):
+        raise ValueError(
+            f"node is {node}; give one unit of at most {len(_OUTPUTS)} states "
+            "that copies the last of three or more inputs."
+        )
+    table, ideal = node.conditional(), np.asarray(ideal, dtype=float)
+    if ideal.shape != table.shape:
+        raise ValueError(f"ideal has shape {ideal.shape}; the node's table has {table.shape}.")
+    heights = (top_height, 0.62, 2.2)
+    fig, (top, middle, bottom) = style.figure(3, height=sum(heights) + 0.9, height_ratios=heights)
+    _weights(middle, node, limit)
+    slack = 1 + (output[0] - 1) * np.exp(-K)
+    failed = (table * slack < ideal - 1e-12).any(axis=-1)
+    _tiles(bottom, table, cylinder(line, cards), failed)
+    verdict = f"fails on {failed.sum()} of" if failed.any() else "holds on all"
+    colour = style.ACTIVE if failed.any() else style.INK
+    bottom.set_title(f"the bound {verdict} {failed.size} inputs", color=colour, weight="bold")
+    return fig, top
+
+
+def _roles(node: DirectedLayers, line: Sequence[int]) -> list[str]:
+    """Name the job of each input unit. A free unit with no weights is ignored."""
+    blocks = np.split(node.weights[0], np.cumsum(np.subtract(node.cards[1], 1))[:-1], axis=1)
+    free = ["selector" if block.any() else "ignored" for block in blocks]
+    return [role if z == FREE else "guard" for z, role in zip(line[:-1], free)] + ["copied"]
+
+
+def _star(ax: Axes, line: Sequence[int], roles: list[str]) -> None:
+    """Draw the inputs on an arc, each showing the state that the line asks of it."""
+    xs = np.linspace(-1, 1, len(line))
+    ys = 0.78 - 0.3 * xs**2
+    colours = [{"selector": style.ACTIVE, "ignored": style.FAINT}.get(r, style.INK) for r in roles]
+    for j, (x, y, z, role, colour) in enumerate(zip(xs, ys, line, roles, colours)):
+        arrow = {"arrowstyle": "-|>", "color": colour, "shrinkA": 13, "shrinkB": 14, "lw": 1.4}
+        ax.annotate("", (0, 0), (x, y), arrowprops=arrow, in_layout=False)
+        ax.text(x, y, "∗" if z == FREE else str(z), **_CENTRED)
+        ax.text(x, y + 0.33, f"{_units('y', j, j + 1)} {role}", size=10, **_CENTRED)
+    ax.scatter(xs, ys, s=520, c="white", edgecolors=colours, linewidths=1.6, clip_on=False)
+    ax.scatter(0, 0, s=600, c=style.INK, clip_on=False)
+    ax.text(0, 0, "v", color="white", weight="bold", **_CENTRED)
+    ax.set(xlim=(-1.3, 1.3), ylim=(-0.2, 1.2))
+    ax.set_axis_off()
+
+
+def _weights(ax: Axes, node: DirectedLayers, limit: float) -> None:
+    weights, bias = node.weights[0], node.biases[0]
+    weight_matrix(ax, weights, *node.cards, bias=bias, limit=limit, numbers=".1f")
+    for number in ax.texts:
+        number.set_text(number.get_text().removesuffix(".0"))
+    ax.set_yticks(range(len(bias)), [f"v = {v + 1}" for v in range(len(bias))], size=style.SMALL)
+    ax.set_aspect("auto")
+    ax.set_ylabel("Θ", rotation=0, size=13, va="center", labelpad=8)
+
+
+def _boxes(x: Array, y: Array, width: float, height: ArrayLike) -> Array:
+    """Return rectangles from the middles of their lower edges."""
+    left, right, top = x - width / 2, x + width / 2, y + np.asarray(height)
+    return np.stack([[left, y], [right, y], [right, top], [left, top]]).transpose(2, 0, 1)
+
+
+def _tiles(ax: Axes, table: Array, on_line: np.ndarray, failed: np.ndarray) -> None:
+    """Draw a row of tiles for each state of the last input, and a column for the others'."""
+    *cards, q = table.shape
+    table, on_line, failed = table.reshape(-1, q), on_line.ravel(), failed.ravel()
+    column, row = np.divmod(np.arange(len(table)), q)
+    x, y = column + _GAP * (column // cards[-2]), -_ROW * row
+    width, height = _TILE
+    opacity = np.where(on_line | failed, 1, 0.5)  # a correct copy stays in the background
+    starts = np.cumsum(table, axis=1) - table
+    for v in range(q):
+        boxes = _boxes(x, y + height * starts[:, v], width, height * table[:, v])
+        parts = PolyCollection(list(boxes), facecolors=_OUTPUTS[v], linewidths=0, label=f"v = {v}")
+        parts.set_alpha(opacity)
+        ax.add_collection(parts, autolim=False)
+    frames = _boxes(x[on_line], y[on_line], width, height)
+    outline = PolyCollection(list(frames), facecolors="none", edgecolors=style.INK, linewidths=1.6)
+    ax.add_collection(outline, autolim=False)
+    cross = {"marker": "X", "s": 75, "c": "white", "edgecolors": style.INK, "linewidths": 0.8}
+    ax.scatter(x[failed], y[failed] + height / 2, **cross)
+    _name_tiles(ax, cards, x[::q], y[:q])
+    keys = [Patch(color=_OUTPUTS[v], label=f"v = {v}") for v in range(q)]
+    ax.legend(handles=keys, loc="lower right", ncols=q, borderaxespad=0, borderpad=0)
+
+
+def _name_tiles(ax: Axes, cards: list[int], x: Array, y: Array) -> None:
+    n, inner = len(cards), cards[-2]
+    small = {"size": style.SMALL, **_CENTRED}
+    for a, level in enumerate(y):
+        ax.text(-1.25, level + _TILE[1] / 2, f"{_units('y', n - 1, n)} = {a}", **small)
+    above, below = _TILE[1] + 0.35, y[-1] - 0.4
+    ax.text(-1.25, above, _units("y", 0, n - 2), **small)
+    for name, place in zip(state_labels(cards[:-2]), x.reshape(-1, inner).mean(axis=1)):
+        ax.text(place, above, name, **small)
+    ax.text(-1.25, below, _units("y", n - 2, n - 1), **small)
+    for a, place in enumerate(x[:inner]):
+        ax.text(place, below, str(a), **small)
+    ax.set(xlim=(-1.25, x[-1] + 0.55), ylim=(y[-1] - 0.75, _TILE[1] + 0.6))
+    ax.set_axis_off()
