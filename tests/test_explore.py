@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from dbn_lib.explore import Explore, _explore, show
+from dbn_lib.explore._pictures import data_uri
 
 ALT = "A patch of colour."
 
@@ -185,3 +186,12 @@ def test_the_guide_s_examples_run():
         check=True,
         capture_output=True,
     )
+
+
+def test_compression_keeps_fills_and_gradients_exact_and_edges_close():
+    pixels = np.full((60, 100, 3), (0, 114, 178), dtype=np.uint8)
+    pixels[:10] = np.arange(100)[:, None] + [100, 120, 140]  # a gradient
+    pixels[20:30] = np.random.default_rng(0).integers(256, size=(10, 100, 3))  # nothing but edges
+    error = np.abs(np.asarray(decode(data_uri(Image.fromarray(pixels))), dtype=int) - pixels)
+    assert error[:9].max() == error[10:20].max() == error[30:].max() == 0
+    assert 0 < error.max() <= 19
