@@ -100,6 +100,12 @@ def test_restarts_never_hurt_and_often_help():
     assert (five.divergences < one.divergences - 1e-3).sum() >= 5
 
 
+def test_many_restarts_get_past_an_optimum_that_attracts_most_small_starts():
+    target = np.array([0, 1, 1, 0, 1, 1, 0, 1, 1, 1, 0, 1, 1, 0, 1, 1]).reshape(BITS4) / 11
+    usual = dl.fit_many([target] * 20, [BITS4, BITS3], restarts=1, seed=0).divergences
+    assert dl.fit(target, [BITS4, BITS3], restarts=100, seed=0).divergence < np.median(usual) - 0.01
+
+
 @pytest.mark.parametrize("method", ["cd", CD(k=3), CD(persistent=True)], ids=["1", "3", "pcd"])
 @pytest.mark.parametrize("cards", [[(2, 2), (2, 2)], [(3, 3), (3, 2)], [(3, 3)] * 3], ids=str)
 def test_contrastive_divergence_learns_what_independent_units_cannot(cards, method):

@@ -50,24 +50,26 @@ def best_fits(
 ) -> tuple[Array, Array]:
     """Return the best parameters for each flat target, and their divergences.
 
-    Every target gets one start. Those that it leaves unsolved get all the others together.
+    Starts come in three rounds: one, four more, and all the rest. Each round is one batch, over
+    the targets that are still unsolved.
     """
-    theta, losses = _run(model, targets, cd, rng, again=False)
-    unsolved = np.flatnonzero(losses > SOLVED)
-    if restarts > 1 and len(unsolved):
-        owners = np.repeat(unsolved, restarts - 1)
-        others, other_losses = _run(model, targets[owners], cd, rng, again=True)
-        best = other_losses.reshape(len(unsolved), -1).argmin(axis=1)
-        best += np.arange(len(unsolved)) * (restarts - 1)
+    theta, losses = _run(model, targets, cd, rng, stage=0)
+    for stage, starts in ((1, min(restarts - 1, 4)), (2, restarts - 5)):
+        unsolved = np.flatnonzero(losses > SOLVED)
+        if starts < 1 or not len(unsolved):
+            break
+        owners = np.repeat(unsolved, starts)
+        others, other_losses = _run(model, targets[owners], cd, rng, stage)
+        best = other_losses.reshape(-1, starts).argmin(axis=1) + starts * np.arange(len(unsolved))
         best = best[other_losses[best] < losses[unsolved]]
         theta[owners[best]], losses[owners[best]] = others[best], other_losses[best]
     return theta, losses
 
 
 def _run(
-    model: Model, targets: Array, cd: CD | None, rng: np.random.Generator, again: bool
+    model: Model, targets: Array, cd: CD | None, rng: np.random.Generator, stage: int
 ) -> tuple[Array, Array]:
-    """Fit each flat target once, from a random start. `again` marks the round of restarts."""
+    """Fit each flat target once, from a random start. `stage` counts the rounds from 0."""
     states, width = max(model.states), max(units.size for units in model.units)
     train: Callable[[Model, Array, np.random.Generator, Iterator[int]], Array]
     if cd is not None:
@@ -77,10 +79,10 @@ def _run(
         train, steps, entries = _quasi_newton, 2000, states * width
     else:
         roomy = count_parameters(model.cards) >= model.states[0] - 1
-        train = _eased_in if again and roomy else _second_order
+        train = (_second_order, _eased_in if roomy else _second_order, _far_out)[stage]
         steps, entries = 200, states * max(states, width)
     count = math.ceil(len(targets) / max(1, _BATCH_ENTRIES // entries))
-    bar = progress(range(count * steps), "Restarting" if again else "Fitting")
+    bar = progress(range(count * steps), "Restarting" if stage else "Fitting")
     thetas, losses = [], []
     for batch in np.array_split(targets, count):
         ticks = islice(bar, steps)
@@ -111,6 +113,13 @@ def _eased_in(
     theta = model.start(count, rng, noise=0.25)
     theta = descend(model, flat, theta, LevenbergMarquardt(model, count), islice(ticks, 20))
     return descend(model, targets, theta, LevenbergMarquardt(model, count, damping=0.1), ticks)
+
+
+def _far_out(model: Model, targets: Array, rng: np.random.Generator, ticks: Iterator[int]) -> Array:
+    """Start from large weights. That fails more often, but reaches optima that small ones miss."""
+    noise = rng.uniform(0.5, 4, (len(targets), 1, 1))
+    rule = LevenbergMarquardt(model, len(targets))
+    return descend(model, targets, model.start(len(targets), rng, noise), rule, ticks)
 
 
 def _quasi_newton(

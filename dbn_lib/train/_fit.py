@@ -82,8 +82,8 @@ def fit(
         divergence, and ``"cd+ml"`` follows it with plain steps along the likelihood gradient.
         A `dbn_lib.train.CD` gives other settings for those two.
     restarts
-        The number of random starts, of which the best is kept. If the first reaches a divergence
-        of 1e-7, the others are skipped.
+        The number of random starts, of which the best is kept. Once the divergence is down to
+        1e-7, later starts may be skipped.
     seed
         The same seed gives the same result.
 

@@ -38,7 +38,7 @@ class Model:
         """Undo :meth:`split`."""
         return np.concatenate([block.reshape(len(block), -1) for block in blocks], axis=1)
 
-    def start(self, count: int, rng: np.random.Generator, noise: float = 0.8) -> Array:
+    def start(self, count: int, rng: np.random.Generator, noise: float | Array = 0.8) -> Array:
         """Draw starting points: a weak RBM, over directed layers that are noisy copies.
 
         Random directed layers would forget their input, and leave the top with no gradient.
