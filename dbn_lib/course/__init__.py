@@ -1,0 +1,9 @@
+"""The course kit: the commands ``assign``, ``grade`` and ``slides``, and `judge` for the notebooks.
+
+Importing this package loads none of nbgrader, Sphinx or matplotlib.
+"""
+
+from dbn_lib.course import judge
+from dbn_lib.course._commands import add_commands
+
+__all__ = ["add_commands", "judge"]
