@@ -8,7 +8,6 @@ import math
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection, PathCollection, PolyCollection
 from matplotlib.path import Path
@@ -189,10 +188,11 @@ def discs(ax: Axes, centres: Array, areas: Array, **look: object) -> None:
     ax.add_collection(marks, autolim=False)
 
 
-def harden(artist: Artist) -> None:
+def harden(*axes: Axes) -> None:
     """Turn smoothing off. At twice the screen's density that hardly shows, and saves most bytes."""
-    for part in artist.findobj(lambda part: hasattr(part, "set_antialiased")):
-        part.update({"antialiased": False})
+    for ax in axes:
+        for part in [*ax.collections, *ax.lines, *ax.texts, *ax.figure.texts]:
+            part.update({"antialiased": False})
 
 
 def _balanced(cards: Cards, order: list[int], axis: int | None) -> list[int]:

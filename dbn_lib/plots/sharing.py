@@ -122,7 +122,7 @@ class Film:
         value = self.divergences[step]
         shown = "∞" if math.isinf(value) else f"{value:.3f}" if value >= 1e-3 else f"{value:.0e}"
         fig.text(0.03, key, f"D(target ‖ layer {self._number(step)}) = {shown}", size=10)
-        harden(fig)
+        harden(ax, chart)
         return fig
 
     def _number(self, step: int) -> int:
