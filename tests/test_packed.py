@@ -25,6 +25,7 @@ DEPTHS = {
     (4, 2, 2, 2): 3,
     (4, 3, 2, 2): 3,
     (5, 4, 3, 2, 2): 8,
+    (6, 6, 5, 5, 2): 22,
 }
 
 
@@ -98,12 +99,10 @@ def test_the_bound_is_achieved_and_never_worse_than_theorem_2(seed):
         assert dl.kl(p, net.marginal()) <= math.log(steps[depth - 2]) + 1e-6
 
 
-def test_theorem_2_takes_over_where_it_is_better(monkeypatch):
-    cards = (2,) * 7
-    monkeypatch.setattr(_packed, "_cover", lambda sizes, roots: _packed.Cover([None] * 99, []))
-    assert bounds.universal_depth(cards, "packed") == 17
-    assert bounds.dbn_coarseness(cards, 9, "packed") == 2
-    assert np.array_equal(schedules.packed(cards, 9).steps, schedules.montufar(cards, 9).steps)
+def test_theorem_2_takes_over_where_it_is_better():
+    cards = (2,) * 12  # three directed layers pack at most 13 + 3 * 5 lines, and Theorem 2 has 32
+    assert bounds.dbn_coarseness(cards, 5, "packed") == 64
+    assert np.array_equal(schedules.packed(cards, 5).steps, schedules.montufar(cards, 5).steps)
 
 
 def test_the_search_is_the_same_in_every_process():

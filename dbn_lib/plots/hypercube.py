@@ -26,7 +26,7 @@ from dbn_lib.states import all_states
 __all__ = ["animate", "draw"]
 
 _EDGES = np.array([(2.95, -0.36), (0.72, 0.52), (0.0, 1.3), (1.5, 0.0)])  # one for each bit
-_PANEL = 2.85  # inches
+_PANEL = 2.95  # inches
 _FULL = 0.62  # the area of a disc that holds all the mass
 
 
@@ -47,9 +47,10 @@ class _Cube(Film):
         """Draw the network after `t` directed layers, or at its end if it has fewer."""
         step, fraction = (int(t), t % 1) if t < self.last else (self.last, 0.0)
         self._frame(ax, step)
+        trail = []
         for done in range(step):
-            trail = self.points[np.column_stack(self._flows(done)[:2])]
-            ax.add_collection(LineCollection(list(trail), colors="#8CC4E8", lw=1.2, zorder=1))
+            trail += list(self.points[np.column_stack(self._flows(done)[:2])])
+        ax.add_collection(LineCollection(trail, colors="#8CC4E8", lw=1.2, zorder=1), autolim=False)
         layer = self._layers[step].reshape(len(self.points), -1)
         resting, flagged = layer.sum(axis=1), layer[:, 1:].sum(axis=1)
         if step < self.last:
@@ -72,7 +73,7 @@ class _Cube(Film):
     def _frame(self, ax: Axes, step: int) -> None:
         """Draw the edges, the names of the corners and the heading."""
         low, high = self.points.min(axis=0), self.points.max(axis=0)
-        ax.set(xlim=(low[0] - 0.45, high[0] + 0.55), ylim=(low[1] - 0.35, high[1] + 0.6))
+        ax.set(xlim=(low[0] - 0.45, high[0] + 0.55), ylim=(low[1] - 0.5, high[1] + 0.55))
         ax.set_aspect("equal")
         ax.set_axis_off()
         pairs = np.argwhere(np.triu(np.abs(self.states[:, None] - self.states).sum(axis=2) == 1))
@@ -138,4 +139,7 @@ def _stack(cubes: list[_Cube], t: float) -> Figure:
     fig.subplots_adjust(0, 0, 1, 1, hspace=0)
     for cube, ax in zip(cubes, axes.flat):
         cube.panel(ax, t)
+        # Hard edges do not show at twice the screen's density, and make a frame far lighter.
+        for artist in [*ax.collections, *ax.texts]:
+            artist.set(antialiased=False)
     return fig

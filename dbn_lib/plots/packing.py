@@ -53,11 +53,12 @@ def timetables(plans: Mapping[str, Schedule]) -> Figure:
 
 def layers_side_by_side(plans: Mapping[str, Schedule], layer: int) -> Figure:
     """Return `sharing.draw_layer` for each named schedule, one above another."""
-    fig, axes = style.figure(len(plans), height=2.7 * len(plans), squeeze=False)
+    fig, axes = style.figure(len(plans), height=2.8 * len(plans), squeeze=False)
     fig.set_layout_engine(None)
     fig.subplots_adjust(0.02, 0, 0.98, 1 - 0.12 / len(plans), hspace=0.14)
     for ax, (name, plan) in zip(axes.flat, plans.items()):
-        draw_layer(ax, plan, layer)
+        rows = [i for i in range(len(plan.cards))[::-1] if i != plan.axis][:1]
+        draw_layer(ax, plan, layer, rows=rows if plan.axis is None else [*rows, plan.axis])
         covered = plan.covered(layer)
         ax.set_title(f"{name}: {covered.sum()} of {covered.size} states covered")
     return fig
@@ -96,7 +97,7 @@ def depth_against_width(widest: int) -> Figure:
         axes.minorticks_off()
         axes.grid(axis="y")
     ax.set_ylabel("depth L")
-    ax.legend(loc="upper left")
+    ax.legend(loc="upper left", frameon=True, edgecolor="none", framealpha=1)
     ratio.set(xlabel="width n (bits)", ylabel="L ÷ (2ⁿ / n)", xticks=widths[::2])
     ratio.set_yticks([1 / 8, 1 / 2, 2, 8, 32], ["1/8", "1/2", "2", "8", "32"])
     return fig

@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 from dbn_lib._checks import Cards
 
-_RETRIES = 32  # the retries may cover this many times the grid's points,
+_RETRIES = 128  # the retries may cover this many times the grid's points,
 _MAX_EFFORT = 2**16  # and no more than this many points in all
 _RISK = 4  # a point's risk grows by this factor for each of its rows that is no longer intact
 
