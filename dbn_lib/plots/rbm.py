@@ -77,9 +77,8 @@ def staircase(p: ArrayLike, nets: Sequence[DBN], index: int, *, top: float) -> F
     bound = [rbm_error(*net.cards) for net in nets]
     ax.step(sizes, bound, "--", where="post", color=style.BOUND, label="Theorem 5")
     ax.plot(sizes, errors, "o", color=style.NETWORK, clip_on=False, label="RBM as built")
-    ring = {"markersize": 13, "markerfacecolor": "none", "markeredgewidth": 2, "clip_on": False}
-    ax.plot(sizes[index], errors[index], "o", color=style.ACTIVE, **ring)
-    ax.set(xlabel="hidden dimension d′", ylabel="error, nats", ylim=(-0.15, 1.1 * max(bound) + 0.1))
+    ax.plot(sizes[index], errors[index], "o", color=style.ACTIVE, ms=13, mew=2, fillstyle="none")
+    ax.set(xlabel="hidden dimension d′", ylabel="error, nats", ylim=(-0.25, 1.1 * max(bound) + 0.1))
     ax.locator_params(nbins=6, integer=True)
     ax.legend(loc="upper right", borderaxespad=0)
     return fig

@@ -1,6 +1,7 @@
 """Figures for the star node: its inputs, its weights and its whole conditional table."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,7 +22,7 @@ _OUTPUTS = ("#56B4E9", style.TARGET, "#123F8C", style.ACCENT, "#CC79A7")  # by o
 _SHADES = ("white", "#FBE3D2", "#F2B48C")  # errors: within the bound, up to a half, and above
 _TILE = (0.84, 1.2)  # width and height, where columns are 1 apart
 _ROW, _GAP = 1.42, 0.4  # the distance between rows, and the extra room between groups of columns
-_CENTRED = {"ha": "center", "va": "center", "in_layout": False}
+_CENTRED: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
 
 
 def portrait(
@@ -85,7 +86,12 @@ def landscape(
     ax.text(0.97 * largest[1], 2.15 * K, "proved", ha="right", va="bottom", size=10)
     ax.text(0.05 * largest[1], 0.75 * largest[0], "guards win", size=10)
     ax.text(0.97 * largest[1], 0.15 * K, "line leaks", ha="right", va="bottom", size=10)
-    dot = {"markersize": 10, "markeredgecolor": "white", "clip_on": False, "zorder": 4}
+    dot: dict[str, Any] = {
+        "markersize": 10,
+        "markeredgecolor": "white",
+        "clip_on": False,
+        "zorder": 4,
+    }
     ax.plot(at[1], at[0], "o", color=style.INK, in_layout=False, **dot)
     ax.set(xlim=(0, largest[1]), ylim=(0, largest[0]), ylabel="K₀")
     ax.set(xticks=np.linspace(0, largest[1], 3), yticks=np.linspace(0, largest[0], 3))
@@ -175,12 +181,18 @@ def _tiles(ax: Axes, table: Array, on_line: np.ndarray, failed: np.ndarray) -> N
     for v in range(q):
         boxes = _boxes(x, y + height * starts[:, v], width, height * table[:, v])
         parts = PolyCollection(list(boxes), facecolors=_OUTPUTS[v], linewidths=0, label=f"v = {v}")
-        parts.set_alpha(opacity)
+        parts.set_alpha(opacity.tolist())
         ax.add_collection(parts, autolim=False)
     frames = _boxes(x[on_line], y[on_line], width, height)
     outline = PolyCollection(list(frames), facecolors="none", edgecolors=style.INK, linewidths=1.6)
     ax.add_collection(outline, autolim=False)
-    cross = {"marker": "X", "s": 75, "c": "white", "edgecolors": style.INK, "linewidths": 0.8}
+    cross: dict[str, Any] = {
+        "marker": "X",
+        "s": 75,
+        "c": "white",
+        "edgecolors": style.INK,
+        "linewidths": 0.8,
+    }
     ax.scatter(x[failed], y[failed] + height / 2, **cross)
     _name_tiles(ax, cards, x[::q], y[:q])
     keys = [Patch(color=_OUTPUTS[v], label=f"v = {v}") for v in range(q)]
@@ -189,7 +201,7 @@ def _tiles(ax: Axes, table: Array, on_line: np.ndarray, failed: np.ndarray) -> N
 
 def _name_tiles(ax: Axes, cards: list[int], x: Array, y: Array) -> None:
     n, inner = len(cards), cards[-2]
-    small = {"size": style.SMALL, **_CENTRED}
+    small: dict[str, Any] = {"size": style.SMALL, **_CENTRED}
     for a, level in enumerate(y):
         ax.text(-1.25, level + _TILE[1] / 2, f"{_units('y', n - 1, n)} = {a}", **small)
     above, below = _TILE[1] + 0.35, y[-1] - 0.4
