@@ -189,6 +189,20 @@ def test_auto_reads_either_layout_and_says_when_it_has_guessed():
         read("a,freq,count\nx,1,2\ny,3,4\n", count="auto")
 
 
+def test_a_damaged_count_column_is_not_taken_for_a_variable():
+    text = text_of(rows_of("titanic")).replace(",670", ",#DIV/0!")
+    with pytest.raises(ValueError, match="'#DIV/0!', which is not a number"):
+        read(text, count="auto")
+
+
+def test_a_row_that_happens_to_equal_the_header_is_data():
+    assert read("0,1\n0,1\n1,0\n1,1\n0,0\n", columns=[0, 1]).total == 4
+
+
+def test_a_long_title_above_a_short_table():
+    assert read("One\nTwo\nThree\nFour\na,b\nx,u\ny,v\n").columns == ("a", "b")
+
+
 def test_numeric_variables_are_not_taken_for_counts():
     assert read("x,y,xor\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n").total == 4
     assert read("a,n\nx,1\ny,2\nx,1\n", columns=["a", "n"]).counts.shape == (2, 2)
@@ -228,6 +242,8 @@ def test_a_doubtful_header_is_settled_by_naming_the_columns():
         ("a,b,c\nx,u,s\ny,v\nx,v,t\n", {}, "line 3 .* has 2 cells"),
         ("a,b\nx,u\ny,v,w\nx,v\n", {}, "line 3 .* under no name"),
         ('a,b\nx,u\ny,"v\nx,v\n', {}, "line 3 opens a quotation mark"),
+        ("0,1\n1,0\n1,1\n0,0\n", {}, "line 1 .* looks like data"),
+        ("Survey, 2024\n\na,b\nx,u\ny,v\nx,v\n", {}, "could be line 1.*or line 3"),
         ("a,b\n", {}, "no data"),
         ("", {}, "no data"),
         (b"PK\x03\x04....", {}, "save the data as CSV"),

@@ -125,13 +125,10 @@ def find_count(sheet: Sheet, variables: list[int], *, accept: bool) -> int | Non
 def _looks_like_counts(sheet: Sheet, column: int) -> bool:
     """Numbers under a telling name, or beside columns that list each combination once."""
     cells = sheet.columns[column]
-    values = []
-    for text in set(cells) - {""}:
-        if (value := any_number(text)) is None:
-            return False
-        values.append(value)
+    distinct = set(cells) - {""}
+    values = [value for value in map(any_number, distinct) if value is not None]
     others = sheet.columns[:column] + sheet.columns[column + 1 :]
-    if not values or not others:
+    if 2 * len(values) <= len(distinct) or not others:  # a few damaged cells do not hide it
         return False
     if sheet.names[column].casefold() in COUNT_NAMES:
         return True

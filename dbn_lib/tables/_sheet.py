@@ -123,7 +123,9 @@ def _from_file(content: bytes | str, wanted: list[str]) -> Sheet:
     if start is None:
         start = _guess_header(rows)
     header = rows[start]
-    body = [row for row in rows[start + 1 :] if row.cells != header.cells]
+    body = rows[start + 1 :]
+    if any(row.cells == header.cells for row in body) and not _recurring(rows, start):
+        body = [row for row in body if row.cells != header.cells]  # files joined end to end
     notes = _remove_footnotes(header, body)
     used = _used_positions(header, body)
     columns = [[row.cells[i] for row in body] for i in used]
@@ -139,7 +141,7 @@ def _candidates(rows: list[Row]) -> list[int]:
     """The early rows that are as wide as the data. A title is narrower, or wider."""
     sample = rows[:SAMPLE]
     widths = Counter(len(row.cells) for row in sample)
-    width = max(widths, key=lambda w: (widths[w], w))
+    width = max(widths, key=lambda w: (widths[w] * min(w, 2), w))  # titles can outnumber the data
     usual = sorted(_filled(row) for row in sample if len(row.cells) == width)
     needed = usual[(3 * len(usual) - 1) // 4]
     return [
@@ -167,16 +169,20 @@ def _guess_header(rows: list[Row]) -> int:
     first, *later = _candidates(rows)
     header = rows[first]
     numbered = [cell for cell in header.cells if cell] == list(map(str, range(_filled(header))))
-    if not numbered and 2 * _recurring(rows, first) >= max(_filled(header), 2):
+    # pandas numbers columns from 0, and such names are doubtful only if all of them recur.
+    if (1 if numbered else 2) * _recurring(rows, first) >= max(_filled(header), 2):
         raise ValueError(
             f"path: line {header.line} ({listing(header.cells)}) looks like data, not like a "
             "header; give the file a first row with a name for every column, or, if these are "
             "the names, list them in columns="
         )
-    if later and len(rows) - later[0] > 10 and _looks_like_names(rows, later[0]):
-        second = rows[later[0]]
-        if second.line > header.line + 1 or header.cells[0].startswith("#"):
-            return later[0]
+    if not later or not _looks_like_names(rows, later[0]):
+        return first
+    second, long = rows[later[0]], len(rows) - later[0] > 10
+    apart = second.line - header.line > rows[later[0] + 1].line - second.line
+    if header.cells[0].startswith("#") or (long and apart):
+        return later[0]
+    if long or apart:
         raise ValueError(
             f"path: the header could be line {header.line} ({listing(header.cells)}) or line "
             f"{second.line} ({listing(second.cells)}); say which by naming its columns in columns="
@@ -199,7 +205,7 @@ def _looks_like_names(rows: list[Row], index: int) -> bool:
     if any(re.fullmatch(r"[-+\d.,]+", cell) for cell in cells) or _recurring(rows, index):
         return False
     below = [row.cells for row in rows[index + 1 :]]
-    return cells not in below and 2 * len({row[0] for row in below}) <= len(below)
+    return cells not in below and 0 < 3 * len({row[0] for row in below}) <= 2 * len(below)
 
 
 def _remove_footnotes(header: Row, body: list[Row]) -> list[str]:
