@@ -40,10 +40,11 @@ def test_theorem_3_on_admissible_mixtures(seed):
 
 
 def test_a_base_with_zeros_needs_the_second_floor():
-    base, groups = (1 / 3, [[1, 0], [1, 0]]), [[(2 / 3, [[0, 1], [0.5, 0.5]])]]
+    """The two hidden units have a cross term, which a single floor would let grow with K."""
+    base, groups = (1 / 3, [[1, 0], [1, 0]]), [[(1 / 3, [[0, 1], x2])] for x2 in np.eye(2)]
     p = np.array([[1, 0], [1, 1]]) / 3
     for K in (5, 10, 20):
-        assert dl.kl(p, construct.mixture(base, groups, K=K).marginal()) <= 4 * math.exp(-K)
+        assert dl.kl(p, construct.mixture(base, groups, K=K).marginal()) <= 5 * math.exp(-K)
 
 
 def test_inadmissible_mixtures_are_refused():
