@@ -85,7 +85,7 @@ class _Book:
             return f"`{content}`"
         text, _, key = content.removesuffix(">").rpartition("<")
         if key not in self.labels:
-            raise ValueError(f"{page.name} refers to the label {key!r}, which no page defines.")
+            return text.strip() or key  # as on the site, where Sphinx also warns of it
         label = self.labels[key]
         text = text.strip() or (f"({label.text})" if name == "eq" else label.text)
         return _link(page, label.page, text)
