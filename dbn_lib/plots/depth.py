@@ -64,11 +64,11 @@ def error_landscape(q: int, n: int) -> Figure:
     ax.add_collection(cells)
     fig.colorbar(cells, ax=ax, label=f"error bound (base {q})", ticks=range(0, _WIDEST, 3))
     _frontiers(ax, q, widths)
-    ax.axvline(n, color=style.ACTIVE, lw=1.5)
     ax.set(xlim=(1.5, _WIDEST + 0.5), ylim=(0, top), xticks=widths[::2], xlabel="width n")
     ax.set_ylabel(f"log L (base {q})")
 
     edges, values = _column(q, n, top)
+    ax.plot([n, n], [0, edges[-2] + 1], color=style.ACTIVE, lw=1.5)
     section.stairs(values, edges, baseline=None, color=style.ACTIVE, lw=1.8, gid="section")
     section.set(xlim=(0, top), ylim=(-0.6, _WIDEST), yticks=range(0, _WIDEST, 5))
     section.set(xlabel=f"log L (base {q})", ylabel="error bound")

@@ -20,14 +20,14 @@ __all__ = ["error_against_sharpness", "layer_table", "lettering", "sequence_tabl
 
 _BADGE = {"boxstyle": "round,pad=0.1", "color": style.ACTIVE}
 _LETTERS = """
-................
-.###..###..#..#.
-.#..#.#..#.##.#.
-.#..#.###..##.#.
-.#..#.#..#.#.##.
-.#..#.#..#.#.##.
-.###..###..#..#.
-................
+###...###...#..#
+#..#..#..#..##.#
+#..#..#..#..##.#
+#..#..###...##.#
+#..#..#..#..#.##
+#..#..#..#..#.##
+#..#..#..#..#.##
+###...###...#..#
 """
 
 
@@ -36,7 +36,7 @@ def lettering() -> Array:
 
     The columns of that grid are units 1 to 4, and its rows are units 6, 7 and 5.
     """
-    ink = np.array([[12.0 if mark == "#" else 1.0 for mark in row] for row in _LETTERS.split()])
+    ink = np.array([[20.0 if mark == "#" else 1.0 for mark in row] for row in _LETTERS.split()])
     return np.einsum("fgeabcd->abcdefg", ink.reshape((2,) * 7)) / ink.sum()
 
 

@@ -78,7 +78,7 @@ class Film:
         self._layers = network.layer_marginals()[-2::-1]
         self.marginals = [r.reshape(*cards, -1).sum(axis=-1) for r in self._layers]
         self.divergences = [kl(self._target, r) for r in self.marginals]
-        spill = min(1.7, 0.9 + self._target.size / 160)  # small cells may be overfilled
+        spill = min(2.0, 0.9 + self._target.size / 80)  # small cells may be overfilled
         self._top = max(1.3 * self._target.max(), *(r.max() / spill for r in self.marginals))
         self._parcels: dict[int, tuple[IntArray, IntArray, Array]] = {}
 
@@ -287,5 +287,6 @@ def _plan(ax: Axes, grid: StateGrid, schedule: Schedule | None, layer: int) -> l
 
 def _masses(ax: Axes, grid: StateGrid, mass: Array, target: Array) -> None:
     discs(ax, grid.points, mass, facecolor=style.NETWORK, linewidth=0, gid="mass", zorder=3)
-    ring = {"facecolor": "none", "edgecolor": style.TARGET, "linewidth": 0.9}
+    width = 0.9 if len(mass) <= 64 else 0.5
+    ring = {"facecolor": "none", "edgecolor": style.TARGET, "linewidth": width}
     discs(ax, grid.points[target > 0], target[target > 0], gid="target", zorder=4, **ring)
