@@ -38,6 +38,7 @@ sphinx:
     - sphinx_proof
     - sphinx_exercise
     - dbn_lib.sphinxext
+    - dbn_lib.course._sphinx
     - dbn_lib._publish.site
   recursive_update: true
   config:

@@ -84,12 +84,12 @@ def _slide(text: str, namespace: dict[str, Any]) -> str:
 
     body, *notes = re.split(r"^Notes:", _BLOCK.sub(replace, text).strip(), flags=re.M)
     heading, _, body = body.partition("\n")
-    first, *later = map(_markdown().render, re.split(r"^\. \. \.$", body, flags=re.M))
+    first, *later = map(_html, re.split(r"^\. \. \.$", body, flags=re.M))
     steps = "".join(f'<div class="step">{step}</div>' for step in later)
     return (
-        f'<section class="slide">{_markdown().render(heading)}<div class="body">'
+        f'<section class="slide">{_html(heading)}<div class="body">'
         f'<div class="text">{first}{steps}</div>{"".join(figures)}</div>'
-        f'<div class="notes">{_markdown().render("".join(notes).strip())}</div></section>'
+        f'<div class="notes">{_html("".join(notes).strip())}</div></section>'
     )
 
 
@@ -115,6 +115,11 @@ def _figure(value: Any) -> str:
 def _still(figure: Figure, alt: str) -> str:
     picture = _pictures.rasterise(figure)
     return _pictures.image_tag(_pictures.data_uri(picture), alt, picture.size)
+
+
+def _html(text: str) -> str:
+    """Render Markdown, keeping each formula on one line with the punctuation after it."""
+    return re.sub(r"(\\\))</span>([.,:;?]+)", r"\1\2</span>", _markdown().render(text))
 
 
 @functools.cache

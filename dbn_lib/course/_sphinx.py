@@ -7,8 +7,6 @@ from sphinx.application import Sphinx
 from sphinx.errors import ExtensionError
 from sphinx.util.display import status_iterator
 
-_FOLDER = "book/course/slides"  # of the sources, and of the built decks
-
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the extension with Sphinx."""
@@ -17,12 +15,12 @@ def setup(app: Sphinx) -> dict[str, Any]:
 
 
 def _write_decks(app: Sphinx, error: Exception | None) -> None:
-    decks = sorted(Path(app.srcdir, _FOLDER).glob("*.md"))
+    decks = sorted(Path(app.srcdir, "book/course/slides").glob("*.md"))
     if error or app.builder.format != "html" or not decks:
         return
     from dbn_lib.course._slides import render
 
-    out = Path(app.outdir, _FOLDER)
+    out = Path(app.outdir, "slides")
     out.mkdir(parents=True, exist_ok=True)
     for deck in status_iterator(decks, "writing slides... ", length=len(decks)):
         try:

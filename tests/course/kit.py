@@ -1,9 +1,12 @@
 """What the tests of the course kit share."""
 
 import argparse
+import functools
+import tempfile
 from pathlib import Path
 
 import nbformat
+import pytest
 
 from dbn_lib.course import add_commands
 
@@ -21,6 +24,19 @@ def run(*words):
 
 def master(name):
     return nbformat.read(MASTERS / f"{name}.ipynb", 4)
+
+
+def blank(name):
+    """A fresh copy of the student version."""
+    return nbformat.reads(_handouts()[name], 4)
+
+
+@functools.cache
+def _handouts():
+    pytest.importorskip("nbgrader")
+    with tempfile.TemporaryDirectory(suffix=" week 1 é") as out:
+        run("assign", out, "--masters", MASTERS)
+        return {path.stem: path.read_text(encoding="utf-8") for path in Path(out).iterdir()}
 
 
 def cell(notebook, name):

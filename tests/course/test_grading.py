@@ -9,7 +9,7 @@ import time
 import nbformat
 import psutil
 import pytest
-from kit import MASTERS, cell, edit, master, run
+from kit import MASTERS, blank, cell, edit, master, run
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 pytest.importorskip("nbgrader")
@@ -18,7 +18,7 @@ from dbn_lib.course._grade import as_text  # noqa: E402
 from dbn_lib.course._submissions import find_notebook, find_students, transplant  # noqa: E402
 
 
-def solved(blank, name):
+def solved(name):
     """The student version, with the model answers typed in."""
     notebook, answers = blank(name), master(name)
     for c in notebook.cells:
@@ -47,8 +47,8 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def table(folder, blank):
-    slip, edited, dead, loop = (solved(blank, "ps1") for _ in range(4))
+def table(folder):
+    slip, edited, dead, loop = (solved("ps1") for _ in range(4))
     edit(slip, "clamp", "owner != unit", "np.arange(len(owner)) != unit")  # as if all were bits
     edit(slip, "clamp", "dl.states.one_hot([value], [visible[unit]])", "np.array([value])")
     edit(slip, "chain", "n = len(steps) + 1\n", "n = len(steps) + 1\n    np.log(0)\n")  # a warning
@@ -73,7 +73,7 @@ def table(folder, blank):
         "Other set.ipynb": blank("ps2"),
         "Scan.pdf": "%PDF",
         "Slip, A/ps1/ps1.ipynb": slip,
-        "Zoë.ipynb": solved(blank, "ps1"),  # graded last, after all of the above
+        "Zoë.ipynb": solved("ps1"),  # graded last, after all of the above
         ".DS_Store": "",
     }
     return grade(folder, "ps1", submissions, "--timeout", 20)
@@ -86,8 +86,8 @@ def test_the_model_answers_get_full_automatic_marks(table):
 
 
 @pytest.mark.parametrize("name", ["ps2", "ps3"])
-def test_the_other_sets(name, blank, tmp_path):
-    rows = grade(tmp_path, name, {"model.ipynb": solved(blank, name)})
+def test_the_other_sets(name, tmp_path):
+    rows = grade(tmp_path, name, {"model.ipynb": solved(name)})
     assert rows["model"]["automatic (60)"] == "60"
 
 
@@ -140,7 +140,7 @@ def test_an_endless_loop_costs_only_its_own_test(table):
     assert lost(table["Loop"]) == {"clamp-mixed"} and "out of time" in table["Loop"]["feedback"]
 
 
-def test_a_run_past_its_deadline_is_ended_with_its_kernel(blank, tmp_path, monkeypatch):
+def test_a_run_past_its_deadline_is_ended_with_its_kernel(tmp_path, monkeypatch):
     """The deadline is made to pass as soon as the student's loop has started."""
     started, wait = tmp_path / "pid", subprocess.Popen.wait
 
@@ -162,7 +162,7 @@ def test_a_run_past_its_deadline_is_ended_with_its_kernel(blank, tmp_path, monke
         assert kernel.status() == psutil.STATUS_ZOMBIE
 
 
-def test_answers_survive_ordinary_editing(blank, tmp_path):
+def test_answers_survive_ordinary_editing(tmp_path):
     notebook = blank("ps1")
 
     def replace(name, *cells):

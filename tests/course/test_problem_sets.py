@@ -5,7 +5,7 @@ import shutil
 
 import nbformat
 import pytest
-from kit import MASTERS, ROOT, SETS, cell, edit, master, run
+from kit import MASTERS, ROOT, SETS, blank, cell, edit, master, run
 
 
 def failures(notebook):
@@ -46,7 +46,7 @@ def test_points_and_rubrics_add_up(name):
 
 
 @pytest.mark.parametrize("name", SETS)
-def test_nothing_secret_leaves_the_masters(name, blank):
+def test_nothing_secret_leaves_the_masters(name):
     paths = [p for top in ("book", "dbn_lib/course", "docs") for p in (ROOT / top).rglob("*")]
     paths = [p for p in paths if p.suffix in (".md", ".py", ".ipynb") and MASTERS not in p.parents]
     notebooks = [blank(name), *(nbformat.read(p, 4) for p in paths if p.suffix == ".ipynb")]
@@ -116,7 +116,7 @@ judge = SimpleNamespace(
 
 
 @pytest.mark.parametrize("name", SETS)
-def test_a_blank_passes_no_test(name, blank):
+def test_a_blank_passes_no_test(name):
     notebook, handout = master(name), blank(name)
     for c in notebook.cells:
         if c.metadata.nbgrader.solution:
@@ -124,19 +124,21 @@ def test_a_blank_passes_no_test(name, blank):
     assert len(failures(notebook)) == 6
 
 
-def test_assign_keeps_the_users_files(handouts, tmp_path):
+def test_assign_keeps_the_users_files(tmp_path):
+    pytest.importorskip("nbgrader")
     (tmp_path / "ps2.ipynb").write_text("mine", encoding="utf-8")
     with pytest.raises(FileExistsError, match="--force"):
         run("assign", tmp_path, "--masters", MASTERS)
     assert [p.read_text(encoding="utf-8") for p in tmp_path.iterdir()] == ["mine"]
     run("assign", tmp_path, "--masters", MASTERS, "--force")
-    assert (tmp_path / "ps2.ipynb").read_bytes() == (handouts / "ps2.ipynb").read_bytes()
+    assert nbformat.read(tmp_path / "ps2.ipynb", 4) == blank("ps2")
     masters = shutil.copytree(MASTERS, tmp_path / "masters")
     with pytest.raises(ValueError, match="holds the masters"):
         run("assign", masters, "--masters", masters, "--force")
 
 
-def test_assign_explains_missing_and_broken_masters(handouts, tmp_path):
+def test_assign_explains_missing_and_broken_masters(tmp_path):
+    pytest.importorskip("nbgrader")
     with pytest.raises(FileNotFoundError, match="only with the repository"):
         run("assign", tmp_path / "out", "--masters", tmp_path)
     notebook = master("ps1")
