@@ -30,32 +30,36 @@ BAD_IMAGES = """async () => {
     return bad;
 }"""
 
-# Our content is the article. Two things make it slow to scan and tell nothing new: the glyphs
-# inside formulas, and the coloured spans of a code block whose colours have all been met before.
-# They are taken out for the scan, and their boxes keep their sizes.
+# Our content is the article. The glyphs inside formulas are MathJax's, and slow to scan: they are
+# taken out meanwhile. Contrast is slow too, and is measured once for each kind of text: two texts
+# are of one kind if they and their ancestors have the same tags, classes and styles.
 AXE = """async (scans) => {
-    const met = new Set();
-    const isOld = (block) => {
-        const before = met.size;
-        for (const span of block.querySelectorAll("span")) met.add(span.className);
-        return met.size === before;
-    };
-    const all = (selector) => [...document.querySelectorAll(selector)];
-    const boxes = [...all("mjx-math, mjx-assistive-mml"), ...all(".cell_input pre").filter(isOld)];
-    const saved = boxes.map(box => [box, [...box.childNodes], box.style.cssText, box.offsetWidth]);
-    for (const [box, , , width] of saved) {
-        if (box.tagName === "PRE") box.replaceChildren(box.textContent);
-        else { box.replaceChildren(); box.style.width = `${width}px`; box.style.height = "1em"; }
+    const article = document.querySelector("article.bd-article");
+    const formulas = [...article.querySelectorAll("mjx-math, mjx-assistive-mml")]
+        .map(box => [box, [...box.childNodes], box.style.cssText, box.offsetWidth]);
+    for (const [box, , , width] of formulas) {
+        box.replaceChildren();
+        box.style.cssText += `;width: ${width}px; height: 1em`;
     }
+    const kind = (e) => e === article ? "" : kind(e.parentElement) +
+        (e.tagName === "SECTION" ? "" : `/${e.tagName}.${e.className}.${e.style.cssText}`);
+    const hasText = (e) => [...e.childNodes].some(n => n.nodeType === 3 && n.data.trim());
+    const texts = [...article.querySelectorAll("*")].filter(hasText);
+    const samples = new Set(new Map(texts.map(e => [kind(e), e])).values());
+    axe.configure({rules: ["color-contrast", "link-in-text-block"].map(id => ({
+        id, selector: id === "color-contrast" ? "[data-sample]" : "a[href][data-sample]"
+    }))});
+    samples.forEach(e => { e.dataset.sample = ""; });
+
     const violations = [];
     for (const [theme, rules] of Object.entries(scans)) {
         document.documentElement.dataset.theme = theme;
         document.getAnimations().forEach(animation => animation.finish());
         const options = {resultTypes: ["violations"], selectors: false, preload: false};
         if (rules) options.runOnly = rules;
-        violations.push(...(await axe.run("article.bd-article", options)).violations);
+        violations.push(...(await axe.run(article, options)).violations);
     }
-    for (const [box, children, style] of saved) {
+    for (const [box, children, style] of formulas) {
         box.replaceChildren(...children);
         box.style.cssText = style;
     }
