@@ -42,7 +42,10 @@ def random_cards(seed):
 @pytest.mark.parametrize(("cards", "depth"), DEPTHS.items())
 def test_the_search_reaches_the_floor(cards, depth):
     assert bounds.universal_depth(cards, "packed") == schedules.packed_floor(cards) == depth
-    assert verified(schedules.packed(cards)) == (depth, 1)
+    assert verified(plan := schedules.packed(cards)) == (depth, 1)
+    assert len(plan.roots) == min(1 + sum(cards) - len(cards), math.prod(cards) // max(cards))
+    at_work = np.bincount(plan.steps[:, 0])
+    assert (at_work[:-1] == len(cards) - 1).all()
 
 
 def test_the_floor_is_the_least_count_over_all_axes():

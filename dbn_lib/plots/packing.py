@@ -35,19 +35,19 @@ def timetables(plans: Mapping[str, Schedule]) -> Figure:
         n, layers = len(plan.cards), plan.depth - 2
         if layers:
             colours = ListedColormap([style.FAINT, style.ACTIVE])
-            corners = np.arange(layers + 1) + 0.5, np.arange(n + 1) - 0.5
+            corners = np.arange(layers + 1) - 0.5, np.arange(n + 1) - 0.5
             ax.pcolormesh(*corners, _busy(plan), cmap=colours, vmin=0, vmax=1, ec="white", lw=0.4)
         names = [_units("x", i, i + 1) for i in range(n)]
         if plan.axis is not None:
             names[plan.axis] = f"axis {names[plan.axis]}"
         ax.set_yticks(range(n), names, size=style.SMALL)
-        ax.set(xlim=(0.5, longest + 0.5), ylim=(n - 0.5, -0.5))
+        ax.set(xlim=(-0.5, longest - 0.5), ylim=(n - 0.5, -0.5))
         roots = f"{len(plan.roots)} root{'s' * (len(plan.roots) > 1)}"
         ax.set_title(f"{name}: {roots}, depth {plan.depth}", loc="left")
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    ax.set_xlabel("directed layer, counted from the top")
+    ax.set_xlabel("directed layer, counted from 0 at the top")
     return fig
 
 

@@ -24,7 +24,7 @@ from dbn_lib._checks import Cards
 
 _RETRIES = 128  # the retries may cover this many times the grid's points,
 _MAX_EFFORT = 2**16  # and no more than this many points in all
-_RISK = 4  # a point's risk grows by this factor for each of its rows that is no longer intact
+_RISK = 2  # a point's risk grows by this factor for each of its rows that is no longer intact
 
 
 class Layer(NamedTuple):
@@ -36,7 +36,7 @@ class Layer(NamedTuple):
 
 
 class Cover(NamedTuple):
-    """The directed layers from the top down, and the roots that none of them touches."""
+    """The directed layers from the top down, and the roots that no step needs as a source."""
 
     layers: list[Layer]
     rest: list[int]
@@ -103,7 +103,7 @@ class _Grid:
         while len(self.risk) > self.spare:
             layers.append(layer := Layer([], [], []))
             for unit in sorted(range(len(self.sizes)), key=lambda i: (-self.sizes[i], self.draw())):
-                if choice := self._choose(unit, layer):
+                if len(self.risk) > self.spare and (choice := self._choose(unit, layer)):
                     self._share(unit, *choice, layer)
         return Cover(layers, list(self.risk))
 
@@ -138,8 +138,10 @@ class _Grid:
         if source in self.risk:
             layer.roots.append(source)
             self.spare -= 1
+            layer.covers.append(source)
+            self._cover(source, unit)
         for point in self._points(unit, row):
-            if point in self.risk:
+            if point in self.risk and len(self.risk) > self.spare:
                 layer.covers.append(point)
                 self._cover(point, unit)
 
