@@ -80,6 +80,8 @@ def _run(
     else:
         roomy = count_parameters(model.cards) >= model.states[0] - 1
         train = (_second_order, _eased_in if roomy else _second_order, _far_out)[stage]
+        if stage == 0 and (tiling := model.tiling()) is not None:
+            train = partial(_tiled, tiling)
         steps, entries = 200, states * max(states, width)
     count = math.ceil(len(targets) / max(1, _BATCH_ENTRIES // entries))
     bar = progress(range(count * steps), "Restarting" if stage else "Fitting")
@@ -98,6 +100,13 @@ def _second_order(
 ) -> Array:
     rule = LevenbergMarquardt(model, len(targets))
     return descend(model, targets, model.start(len(targets), rng), rule, ticks)
+
+
+def _tiled(
+    tiling: Array, model: Model, targets: Array, rng: np.random.Generator, ticks: Iterator[int]
+) -> Array:
+    theta = tiling + model.start(len(targets), rng, noise=0.1)
+    return descend(model, targets, theta, LevenbergMarquardt(model, len(targets)), ticks)
 
 
 def _eased_in(

@@ -83,7 +83,8 @@ def fit(
         A `dbn_lib.train.CD` gives other settings for those two.
     restarts
         The number of random starts, of which the best is kept. Once the divergence is down to
-        1e-7, later starts may be skipped.
+        1e-7, later starts may be skipped. A mixture that is universal by Theorem 5 first starts
+        with its components spread evenly over the states.
     seed
         The same seed gives the same result.
 

@@ -52,6 +52,27 @@ class Model:
             blocks.append(lower.centring @ centred @ upper.centring.T)
         return self.join(blocks)
 
+    def tiling(self) -> Array | None:
+        """Return a start for a mixture with a component to spare for each line, or else None.
+
+        Component h leans towards line h along the largest unit, whatever the target. From random
+        starts, two components may settle on one line and leave another line without any.
+        """
+        visible, axis = self.units[0], int(np.argmax(self.cards[0]))
+        if [len(layer) for layer in self.cards[1:]] != [1]:
+            return None
+        corners = visible.codes[~visible.codes[:, visible.owner == axis].any(axis=1)]
+        if len(corners) > self.cards[1][0]:
+            return None
+        lines = corners[np.arange(self.cards[1][0]) % len(corners)]
+        # Its logit counts the units that agree with its line, which is linear in their codes.
+        same_unit = visible.owner[:, None] == visible.owner
+        block = _COPY * (lines + lines @ same_unit - 1).T
+        block[0] = -_COPY * lines[:, 1:].sum(axis=1)
+        block[visible.owner == axis] = 0
+        block[:, 1:] -= block[:, :1]
+        return block.ravel()
+
     def network(self, parameters: Array) -> DBN:
         """Return the network of one row of ``theta``."""
         blocks = [block[0] for block in self.split(parameters[None])]
