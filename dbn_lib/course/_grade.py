@@ -36,29 +36,26 @@ def grade(master: Path, submissions: Path, out: Path, timeout: int) -> None:
         raise ValueError(f"out is {out}, among the submissions. Choose a folder outside them.")
     with tempfile.TemporaryDirectory() as course:
         clean = nbformat.read(release(master, Path(course)), 4)
-        unmarked = _questions(clean)
+        unmarked, gradebook = _questions(clean), Path(course, "gradebook.db")
         for folder in ("feedback", "notebooks"):
             (out / folder).mkdir(parents=True)
-        # The byte-order mark makes Excel read the names as UTF-8.
-        with (out / "grades.csv").open(
-            "w", encoding="utf-8-sig", errors="replace", newline=""
-        ) as f:
-            table = csv.writer(f, quoting=csv.QUOTE_NONNUMERIC)
-            table.writerow(_header(unmarked))
-            for count, (student, entry) in enumerate(students.items(), 1):
-                try:
-                    notebook = transplant(find_notebook(entry, master.name), clean)
-                    _save(notebook, out, student)  # the proofs can be read even if the run fails
-                    notebook, scores = autograde(notebook, Path(course, "gradebook.db"), timeout)
-                    _save(notebook, out, student)
-                    marks, problem = _marks(notebook, unmarked, scores), ""
-                except (ValueError, OSError) as error:
-                    marks, problem = unmarked, f"Not graded. {error}"
-                table.writerow(_row(student, marks, problem))
-                f.flush()
-                text = _feedback(f"{master.stem}: {student}", marks, problem)
-                (out / "feedback" / f"{student}.txt").write_text(text, "utf-8", "replace")
-                _say(f"[{count}/{len(students)}] {student}: {problem or _summary(marks)}")
+        _append(out / "grades.csv", _header(unmarked))
+        for count, (student, entry) in enumerate(students.items(), 1):
+            copy = out / "notebooks" / f"{student}.ipynb"
+            try:
+                notebook = transplant(find_notebook(entry, master.name), clean)
+                nbformat.write(notebook, copy)  # the proofs can be read even if the run fails
+                notebook, scores = autograde(notebook, gradebook, timeout)
+                nbformat.write(notebook, copy)
+                marks, problem = _marks(notebook, unmarked, scores), ""
+            except (ValueError, OSError) as error:
+                marks, problem = unmarked, f"Not graded. {error}"
+            # Under the C locale, the accents in a file's name arrive undecoded.
+            name = student.encode(errors="surrogateescape").decode(errors="replace")
+            _append(out / "grades.csv", _row(name, marks, problem))
+            text = _feedback(f"{master.stem}: {name}", marks, problem)
+            (out / "feedback" / f"{student}.txt").write_text(text, "utf-8", "replace")
+            _say(f"[{count}/{len(students)}] {name}: {problem or _summary(marks)}")
     _say(f"Wrote {out / 'grades.csv'}")
 
 
@@ -132,8 +129,10 @@ def _number(score: float) -> float:
     return int(score) if score == int(score) else score
 
 
-def _save(notebook: Any, out: Path, student: str) -> None:
-    nbformat.write(notebook, out / "notebooks" / f"{student}.ipynb")
+def _append(path: Path, row: list[Any]) -> None:
+    """Add a row to the table. Its byte-order mark makes Excel read the names as UTF-8."""
+    with path.open("a", encoding="utf-8-sig", errors="replace", newline="") as file:
+        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerow(row)
 
 
 def _say(line: str) -> None:

@@ -54,7 +54,7 @@ def render(source: Path) -> str:
     for number, slide in enumerate(re.split(r"^---[ \t]*$", text, flags=re.M), 1):
         try:
             with mock.patch.dict(os.environ, DBN_BOOK_STATIC="1"):
-                slides.append(_slide(slide, namespace))
+                slides.append(_slide(slide, number, namespace))
         except Exception as error:
             raise ValueError(
                 f"{source}, slide {number}: {type(error).__name__}: {error}"
@@ -68,7 +68,7 @@ def render(source: Path) -> str:
     )
 
 
-def _slide(text: str, namespace: dict[str, Any]) -> str:
+def _slide(text: str, number: int, namespace: dict[str, Any]) -> str:
     figures = []
 
     def replace(block: re.Match[str]) -> str:
@@ -87,7 +87,7 @@ def _slide(text: str, namespace: dict[str, Any]) -> str:
     first, *later = map(_html, re.split(r"^\. \. \.$", body, flags=re.M))
     steps = "".join(f'<div class="step">{step}</div>' for step in later)
     return (
-        f'<section class="slide">{_html(heading)}<div class="body">'
+        f'<section class="slide" id="{number}">{_html(heading)}<div class="body">'
         f'<div class="text">{first}{steps}</div>{"".join(figures)}</div>'
         f'<div class="notes">{_html("".join(notes).strip())}</div></section>'
     )
