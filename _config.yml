@@ -39,6 +39,7 @@ sphinx:
     - sphinx_exercise
     - dbn_lib.sphinxext
     - dbn_lib.course._sphinx
+    - dbn_lib._publish.pdf
     - dbn_lib._publish.site
   recursive_update: true
   config:
