@@ -6,7 +6,6 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx_proof.nodes import proof_node
 
 # DejaVu has the subscripts and Greek letters that the cells print.
 _FONTS = r"""
@@ -70,6 +69,3 @@ def _arrange(app: Sphinx, tree: nodes.document, name: str) -> None:
     for raw in list(tree.findall(nodes.raw)):
         if raw.astext() == "<br>":
             raw.parent.replace(raw, nodes.raw(text=r"\newline ", format="latex"))
-    for proof in list(tree.findall(proof_node)):
-        end = nodes.raw(text=r"\nopagebreak\hfill\(\mdlgwhtsquare\)\par", format="latex")
-        proof.parent.replace(proof, [*proof.children, end])
