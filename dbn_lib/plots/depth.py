@@ -52,6 +52,7 @@ def error_landscape(q: int, n: int) -> Figure:
     """
     q, n = as_int(q, "q", 2), as_int(n, "n", 2, _WIDEST)
     fig, (ax, section) = style.figure(2, 1, height=5.2, height_ratios=[2.2, 1])
+    fig.set_layout_engine("constrained", hspace=0.07)
     widths, top = range(2, _WIDEST + 1), _WIDEST - 2.0
     boxes, errors = [], []
     for width in widths:

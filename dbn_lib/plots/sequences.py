@@ -43,6 +43,7 @@ def lettering() -> Array:
 def layer_table(layer: DirectedLayers, start: ArrayLike, target: ArrayLike) -> Figure:
     """Draw a layer's conditional table, above its output for the input distribution `start`."""
     fig, (table, output) = style.figure(2, 1, height=5.0, height_ratios=[2, 1])
+    fig.set_layout_engine("constrained", hspace=0.07)
     heatmap(table, layer.conditional(), split=len(layer.cards[-1]), top=1)
     table.set(ylabel="input y", xlabel="output x", aspect="auto")
     pushed = layer.push(start)

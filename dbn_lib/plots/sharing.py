@@ -28,6 +28,7 @@ __all__ = ["Film", "animate", "draw_layer"]
 _EMPTY, _COVERED, _SOURCE, _NEW = "#F5F5F5", "#D9EAF6", "#FBDFC9", "#FEF5EC"
 _VISIBLE = 1e-3  # smaller flows, as a share of the largest mass, fade across and do not travel
 _MAX_PARCELS = 600
+_ROUNDING = 1e-14
 _HEAD, _FOOT = 0.3, 1.05  # inches for a line of text above the grid, and for the chart below
 
 
@@ -119,9 +120,8 @@ class Film:
         key = 0.86 / height
         fig.text(0.80, key, "○ target", ha="right", size=10, color="#9A6A00")
         fig.text(0.97, key, f"● layer {self._number(step)}", ha="right", size=10, c=style.NETWORK)
-        value = self.divergences[step]
-        shown = "∞" if math.isinf(value) else f"{value:.3f}" if value >= 1e-3 else f"{value:.0e}"
-        fig.text(0.03, key, f"D(target ‖ layer {self._number(step)}) = {shown}", size=10)
+        shown = _reading(self.divergences[step])
+        fig.text(0.03, key, f"D(target ‖ layer {self._number(step)}) {shown}", size=10)
         harden(ax, chart)
         return fig
 
@@ -262,6 +262,15 @@ def draw_layer(
     )
     top = top or max(held.max(), wanted.max()) or 1.0
     _masses(ax, grid, held / top, wanted / top)
+
+
+def _reading(divergence: float) -> str:
+    """Return the words that follow D(...), without the digits that are only rounding error."""
+    if math.isinf(divergence):
+        return "= ∞"
+    if divergence < _ROUNDING:
+        return f"< {_ROUNDING:.0e}"
+    return f"= {divergence:.3f}" if divergence >= 1e-3 else f"= {divergence:.0e}"
 
 
 def _plan(ax: Axes, grid: StateGrid, schedule: Schedule | None, layer: int) -> list[int]:
