@@ -72,7 +72,11 @@ def _run(path: Path, timeout: int) -> tuple[nbformat.NotebookNode, float]:
         # Kernels that start together can pick the same TCP port. Socket files cannot collide.
         link = {"transport": "ipc", "ip": str(Path(sockets, "k"))} if os.name == "posix" else {}
         client = NotebookClient(
-            notebook, timeout=timeout, record_timing=False, config=Config(KernelManager=link)
+            notebook,
+            timeout=timeout,
+            record_timing=False,
+            coalesce_streams=True,  # MyST-NB's merge breaks a line wherever the kernel flushed
+            config=Config(KernelManager=link),
         )
         client.execute(cwd=empty, env=variables)
     return notebook, time.perf_counter() - start
