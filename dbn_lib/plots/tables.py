@@ -35,7 +35,7 @@ def misfit(table: Table, model: ArrayLike, title: str) -> Figure:
     texts = [f"{_count(a)} → {_count(b)}" for a, b in zip(table.counts.flat, expected.round().flat)]
     fig, ax = _grid(table, 2 * (np.sqrt(expected) - np.sqrt(table.counts)).clip(-5, 5), texts)
     ax.images[0].set(cmap=style.SIGNED, clim=(-18, 18))  # pale enough for dark text
-    caption = f"{title}\nobserved → expected (blue: too many, red: too few)"
+    caption = f"{title}\nobserved → expected (blue: over, orange: under)"
     ax.annotate(
         caption, (0.5, 0), (0, -6), "axes fraction", "offset points", ha="center", va="top", size=10
     )
