@@ -59,7 +59,7 @@ def floors(p: ArrayLike, nets: Mapping[float, DBN], K: float) -> Figure:
     Ks, errors = np.array(list(nets)), {k: kl(p, net.marginal()) for k, net in nets.items()}
     size = 1 + sum(map(len, nets[K].biases))
     right.semilogy(Ks, list(errors.values()), color=style.NETWORK, label="measured")
-    right.plot(Ks, size * np.exp(-Ks), "--", color=style.BOUND, label="Theorem 3")
+    right.plot(Ks, size * np.exp(-Ks), "--", color=style.BOUND, label="bound")
     right.plot(K, errors[K], "o", color=style.ACTIVE, markersize=9, clip_on=False, zorder=3)
     right.set(xlabel="sharpness K", ylim=(1e-6, 20), title=f"error {errors[K]:.2g} nats")
     right.set_yticks([1e-6, 1e-4, 1e-2, 1], ["10⁻⁶", "10⁻⁴", "10⁻²", "1"])
@@ -75,7 +75,7 @@ def staircase(p: ArrayLike, nets: Sequence[DBN], index: int, *, top: float) -> F
     sizes = [len(net.biases[-1]) for net in nets]
     errors = [kl(p, net.marginal()) for net in nets]
     bound = [rbm_error(*net.cards) for net in nets]
-    ax.step(sizes, bound, "--", where="post", color=style.BOUND, label="Theorem 5")
+    ax.step(sizes, bound, "--", where="post", color=style.BOUND, label="proved bound")
     ax.plot(sizes, errors, "o", color=style.NETWORK, clip_on=False, label="RBM as built")
     ax.plot(sizes[index], errors[index], "o", color=style.ACTIVE, ms=13, mew=2, fillstyle="none")
     ax.set(xlabel="hidden dimension d′", ylabel="error, nats", ylim=(-0.25, 1.1 * max(bound) + 0.1))
@@ -90,7 +90,7 @@ def _over_pair(
     """Return a figure and its empty upper axes, under which are `p` and the RBM's marginal."""
     fig, unused = style.figure(height=sum(heights))
     unused.remove()
-    grid = fig.add_gridspec(2, 2, height_ratios=heights)
+    grid = fig.add_gridspec(2, 2, height_ratios=heights, wspace=0.06)
     upper, left, right = (fig.add_subplot(cell) for cell in (grid[0, :], grid[1, 0], grid[1, 1]))
     marginal = net.marginal()
     heatmap(left, p, top=top)
