@@ -29,7 +29,7 @@ def write(
     overwrite: bool,
 ) -> None:
     """Write beside `path` and rename, so that a failure leaves an earlier file whole."""
-    destination = Path(os.path.realpath(_as_path(path)))
+    destination = Path(os.path.realpath(as_path(path)))
     if destination.exists() and not overwrite:
         raise FileExistsError(f"{path} exists. Pass overwrite=True to replace it.")
     if not destination.parent.is_dir():
@@ -59,14 +59,15 @@ def write(
 
 def read(path: PathLike) -> tuple[list[Cards], list[Array], list[Array]]:
     """Return the cards, weights and biases in a file, or raise ValueError with the cause."""
-    with open(_as_path(path), "rb") as file:
+    with open(as_path(path), "rb") as file:
         try:
             return _parse(file)
         except _DAMAGE as error:
             raise ValueError(f"it is damaged or is not a .npz file ({error}).") from error
 
 
-def _as_path(path: PathLike) -> Path:
+def as_path(path: PathLike) -> Path:
+    """Return a file name given by the caller."""
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"path must be a string or a Path, not {path!r}.")
     return Path(path)

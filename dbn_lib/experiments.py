@@ -24,7 +24,7 @@ import numpy as np
 from dbn_lib import _checks, bounds
 from dbn_lib._checks import Array, Cards, Seed
 from dbn_lib._progress import progress
-from dbn_lib._storage import PathLike, _as_path
+from dbn_lib._storage import PathLike, as_path
 from dbn_lib.train import CD, fit_many
 from dbn_lib.train._batches import as_method, as_trainable
 
@@ -129,7 +129,7 @@ class Study:
             writer.writerows([name, *pair, *limit, *settings.values()] for pair in enumerate(row))
         try:
             with open(
-                _as_path(path), "w" if overwrite else "x", encoding="utf-8", newline=""
+                as_path(path), "w" if overwrite else "x", encoding="utf-8", newline=""
             ) as file:
                 file.write(text.getvalue())
         except FileExistsError:
