@@ -1,9 +1,12 @@
 """From a master notebook to the student version, by nbgrader's ``generate_assignment``."""
 
 import logging
+import os
 import shutil
+import sysconfig
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
@@ -38,8 +41,12 @@ def release(master: Path, course: Path, gradebook: bool = True) -> Path:
     log.addHandler(errors)
     directory = CourseDirectory(root=str(course), assignment_id=ASSIGNMENT)
     config = Config({"SaveCells": {"enabled": gradebook}})
+    converter = GenerateAssignment(directory, config=config, log=log, no_database=not gradebook)
+    # A new gradebook runs alembic by name, which fails if the environment was never activated.
+    programs = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     try:
-        GenerateAssignment(directory, config=config, log=log, no_database=not gradebook).start()
+        with mock.patch.dict(os.environ, PATH=programs):
+            converter.start()
     except NbGraderException as error:
         raise ValueError(f"{master} is not a valid nbgrader master. {errors.cause}") from error
     return course / "release" / ASSIGNMENT / NOTEBOOK
