@@ -46,6 +46,7 @@ sphinx:
     language: en
     autodoc_member_order: bysource
     autodoc_typehints: none
+    toc_object_entries_show_parents: hide
     napoleon_google_docstring: false
     napoleon_use_ivar: true
     napoleon_use_rtype: false

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 
 ROOT = Path(__file__).parents[1]
 TOC = "format: jb-book\nroot: book/index\nchapters:\n- file: book/one\n"
@@ -30,11 +31,28 @@ def build(folder, **variables):
     )
 
 
-def test_a_parallel_build_keeps_outputs_apart_and_never_reuses_them(tmp_path):
+@pytest.fixture(autouse=True)
+def settings(tmp_path, monkeypatch):
+    monkeypatch.delenv("DBN_BOOK_REPOSITORY", raising=False)
     (tmp_path / "book").mkdir()
     shutil.copy(ROOT / "_config.yml", tmp_path)
     shutil.copy(ROOT / "book/references.bib", tmp_path / "book")
     (tmp_path / "_toc.yml").write_text(TOC, encoding="utf-8")
+
+
+def test_an_address_turns_on_the_launch_and_source_buttons(tmp_path):
+    for name in ("index", "one"):
+        write_notebook(tmp_path / f"book/{name}.ipynb", "1")
+    address = "https://github.com/OWNER/NAME"
+    done = build(tmp_path, DBN_BOOK_REPOSITORY=address, DBN_BOOK_BRANCH="main")
+    assert done.returncode == 0, done.stderr
+    page = (tmp_path / "_build/html/book/one.html").read_text(encoding="utf-8")
+    assert "mybinder.org/v2/gh/OWNER/NAME/main?urlpath=lab/tree/notebooks/one.ipynb" in page
+    assert f"{address}/blob/main/book/one.ipynb" in page
+    assert f"git+{address}".encode() in (tmp_path / "_build/html/notebooks/one.ipynb").read_bytes()
+
+
+def test_a_parallel_build_keeps_outputs_apart_and_never_reuses_them(tmp_path):
     write_notebook(
         tmp_path / "book/index.ipynb", "import os\nprint(os.environ['DBN_BOOK_STATIC'] * 9)"
     )
@@ -47,6 +65,7 @@ def test_a_parallel_build_keeps_outputs_apart_and_never_reuses_them(tmp_path):
     index, one = ((site / f"book/{n}.html").read_text(encoding="utf-8") for n in ("index", "one"))
     assert "111111111" in index and str(7**10) in one and str(7**10) not in index
     assert "THEBE_JS_URL" not in index and "sphinx-thebe" not in index
+    assert "github.com" not in one and "mybinder" not in one
     assert (site / "_static/mathjax/tex-chtml-full.js").exists()
 
     # The sources are the same, but what they depend on is now broken.

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import secrets
+import shutil
 import subprocess
 import sys
 import time
@@ -83,3 +85,15 @@ def test_slider_buttons_and_errors_in_jupyterlab(lab, new_tab):
     height.press("ArrowRight")
     expect(page.locator(".jupyter-widgets pre")).to_contain_text("ZeroDivisionError", **patiently)
     assert visit.outside == []
+
+
+def test_a_downloaded_chapter_reads_cleanly(lab, new_tab, site, tmp_path):
+    shutil.copy(site / "notebooks/04_star.ipynb", tmp_path)
+    host, token = lab
+    page = new_tab(server=host).page
+    page.set_viewport_size({"width": 1280, "height": 6000})  # Lab draws only the cells in view
+    page.goto(f"http://{host}/lab/tree/04_star.ipynb?token={token}")
+    lemma = page.locator("blockquote", has_text="Lemma 4.1 (Montúfar, Lemma 6)")
+    expect(lemma.locator("mjx-container[display]").first).to_be_visible(timeout=60_000)
+    assert not re.search(r"\$|:::|\{\w+\}|\*\*", lemma.inner_text())
+    assert page.locator("mjx-merror").count() == 0
