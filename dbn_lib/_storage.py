@@ -8,7 +8,9 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from tokenize import TokenError
 from typing import BinaryIO
+from zipfile import ZIP_DEFLATED, ZIP_STORED
 
 import numpy as np
 
@@ -18,7 +20,15 @@ PathLike = str | os.PathLike[str]
 
 _FORMAT = "dbn_lib.DBN"
 _VERSION = 1
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, OverflowError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    OverflowError,
+    TokenError,
+)
 
 
 def write(
@@ -97,6 +107,8 @@ def _member(archive: zipfile.ZipFile, name: str, kind: str, ndim: int = 1) -> np
     """Read one array, after checking from its header that it is what the format calls for."""
     if f"{name}.npy" not in archive.namelist():
         raise ValueError(f"it has no array {name!r}, so it was not written by DBN.save.")
+    if archive.getinfo(f"{name}.npy").compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise ValueError(f"it is damaged: its array {name!r} is compressed in an unknown way.")
     with archive.open(f"{name}.npy") as stream:
         np.lib.format.read_magic(stream)
         shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
