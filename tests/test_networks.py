@@ -34,8 +34,9 @@ def test_marginals_match_the_joint_table(cards, scale):
     expected = [np.exp(log_p) for log_p in truth]
     with np.errstate(all="raise"):
         log_marginal, marginal, layers = net.log_marginal(), net.marginal(), net.layer_marginals()
-    assert_allclose(log_marginal, truth[0], rtol=1e-11, atol=1e-10, strict=True)
-    assert_allclose(marginal, expected[0], rtol=1e-9, atol=1e-290, strict=True)
+    assert log_marginal.shape == marginal.shape == cards[0]
+    assert_allclose(log_marginal, truth[0], rtol=1e-11, atol=1e-10)
+    assert_allclose(marginal, expected[0], rtol=1e-9, atol=1e-290)
     for found, wanted in zip(layers, expected, strict=True):
         assert_allclose(found, wanted, rtol=1e-9, atol=1e-290)
 
