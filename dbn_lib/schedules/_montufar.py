@@ -5,6 +5,7 @@ share along. The next is the *axis* of all lines. The rest are the *tail*: each 
 states has a sequence of its own, and sequence s works on the head rotated by s places.
 """
 
+import bisect
 import functools
 import itertools
 import math
@@ -35,10 +36,7 @@ class Roles(NamedTuple):
 
     def levels(self, depth: int) -> int:
         """The largest S that `depth` layers allow."""
-        levels = 0
-        while levels < len(self.head) and self.depth(levels + 1) <= depth:
-            levels += 1
-        return levels
+        return bisect.bisect_right(range(1, len(self.head) + 1), depth, key=self.depth)
 
     def coarseness(self, levels: int) -> int:
         """The theorem's bound on the size of a block: the m - S largest head units."""
