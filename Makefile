@@ -42,6 +42,7 @@ pdf: .venv/.book
 
 bench: .venv/.dev
 	$(BIN)/python tests/benchmarks/scale.py
+	$(BIN)/python tests/benchmarks/chapters.py
 	$(BIN)/python tests/benchmarks/training.py
 
 .venv/.book: requirements.txt pyproject.toml
