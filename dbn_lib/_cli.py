@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from dbn_lib import course
 from dbn_lib._publish.folders import update
+from dbn_lib.course._commands import add_commands
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=text, description=f"{text}; edited files are kept")
         command.add_argument("folder", type=Path, metavar="DIR")
         command.set_defaults(run=run)
-    course.add_commands(commands)
+    add_commands(commands)
     parsed = parser.parse_args(arguments)
     try:
         parsed.run(parsed)

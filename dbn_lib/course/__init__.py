@@ -4,6 +4,5 @@ Importing this package loads none of nbgrader, Sphinx or matplotlib.
 """
 
 from dbn_lib.course import judge
-from dbn_lib.course._commands import add_commands
 
-__all__ = ["add_commands", "judge"]
+__all__ = ["judge"]

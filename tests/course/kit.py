@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from dbn_lib.course import add_commands
+from dbn_lib.course._commands import add_commands
 
 ROOT = Path(__file__).parents[2]
 MASTERS = ROOT / "book/course/problem_sets"
