@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+ADDRESS = ROOT.as_uri().replace("file://", "git+file://localhost")  # older pips need a host
 
 
 class Reader:
@@ -27,8 +28,9 @@ class Reader:
     def run(self, program, *arguments):
         command = [self.programs / program, *arguments]
         done = subprocess.run(command, cwd=self.home, env=self.environment, capture_output=True)
-        assert done.returncode == 0, (done.stdout + done.stderr).decode("latin-1")[-5000:]
-        return done.stdout.decode("latin-1")
+        output = (done.stdout + done.stderr).decode("latin-1")
+        assert done.returncode == 0, output[-5000:]
+        return output
 
 
 @pytest.fixture
@@ -37,28 +39,23 @@ def reader(tmp_path):
 
 
 def test_from_git(reader):
-    reader.run("pip", "install", f"dbn_lib @ git+{ROOT.as_uri()}")
+    reader.run("pip", "install", f"dbn_lib @ {ADDRESS}")
     job = "import dbn_lib as dl; p = [[.5, 0], [0, .5]]; print(dl.certify(p, dl.construct.dbn(p)))"
     assert float(reader.run("python", "-c", job)) <= 2e-6  # numpy and scipy are enough
 
-    reader.run("pip", "install", f"dbn_lib[book] @ git+{ROOT.as_uri()}")
+    reader.run("pip", "install", f"dbn_lib[book] @ {ADDRESS}")
     reader.run("dbn-book", "copy", "my book")
     assert not (reader.home / "my book/book/course/problem_sets").exists()
     (reader.home / "empty").mkdir()
     for name in ("00_first_look.ipynb", "11_own_data.ipynb"):
         (reader.home / "my book/notebooks" / name).rename(reader.home / "empty" / name)
         reader.run("jupyter", "execute", f"empty/{name}")
-    assert "jupyterlab-manager" in reader.run("python", "-c", LIST_EXTENSIONS)
-
-
-LIST_EXTENSIONS = (
-    "import subprocess; subprocess.run(['jupyter', 'labextension', 'list'], stderr=1, check=True)"
-)
+    assert "jupyterlab-manager" in reader.run("jupyter", "labextension", "list")  # the sliders
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the Latin-1 locale is made with localedef")
 def test_from_a_wheel_under_latin_1_with_accents_in_the_path(reader):
-    reader.run("pip", "wheel", "--no-deps", f"git+{ROOT.as_uri()}")
+    reader.run("pip", "wheel", "--no-deps", ADDRESS)
     (wheel,) = reader.home.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         assert not [name for name in archive.namelist() if "problem_sets" in name]
