@@ -12,6 +12,7 @@ import numpy as np
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
 # What pandas reads as NaN, so that a file and its frame agree. Its "None" is an answer here.
 NO_ANSWER = {"", "NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null"}
+NIL = {"", "-", "\u2013", "\u2014"}  # may stand for a count of 0
 
 _THOUSANDS = {".": "[ '\u2019,]", ",": "[ '\u2019.]"}  # by the decimal mark
 _NUMERAL = {
@@ -20,6 +21,8 @@ _NUMERAL = {
     )
     for mark, group in _THOUSANDS.items()
 }
+_WITH_SHARE = re.compile(r"(\d[\d.,' ]*?) ?\([\d.,]+ ?%?\)")
+_STROKES = str.maketrans({" ": "", "/": "|", "\\": "|", "I": "|", "卌": "|||||"})
 
 
 def clean(cell: str) -> str:
@@ -57,17 +60,30 @@ def is_number(text: str) -> bool:
     return number(text) is not None
 
 
-def tally_marks(cells: Iterable[str]) -> dict[str, float]:
-    """The number of marks in each cell, if the cells are rows of one mark, of several lengths."""
+def bare_counts(cells: list[str]) -> list[str]:
+    """Write tally marks as numbers, and a count without the share after it, as in "12 (40%)"."""
+    texts = set(cells)
+    if lengths := _tallies(texts):
+        return [str(lengths[cell]) for cell in cells]
+    bare = {text: found[1] for text in texts if (found := _WITH_SHARE.fullmatch(text))}
+    return [bare.get(cell, cell) for cell in cells] if bare else cells
+
+
+def _tallies(texts: Iterable[str]) -> dict[str, int]:
+    """The number of marks in each text, if all are rows of one mark, and of several lengths."""
     marks: set[str] = set()
-    lengths: dict[str, float] = {}
-    for cell in cells:
-        strokes = cell.replace(" ", "")
+    lengths: dict[str, int] = {}
+    for text in texts:
+        strokes = text.translate(_STROKES)
         marks.update(strokes)
         if len(marks) > 1 or strokes.isdigit():
             return {}
-        lengths[cell] = len(strokes)
+        lengths[text] = len(strokes)
     return lengths if len(set(lengths.values()) - {0}) > 1 else {}
+
+
+def own_or_above(above: str, cell: str) -> str:
+    return cell or above
 
 
 def decimal_mark(texts: Collection[str], delimiter: str | None) -> str | None:

@@ -5,12 +5,21 @@ Coded answers repeat, and so do the rows beside them.
 """
 
 import math
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from dbn_lib.tables._cells import NO_ANSWER, is_number, listing, number, tally_marks
+from dbn_lib.tables._cells import (
+    NIL,
+    NO_ANSWER,
+    bare_counts,
+    is_number,
+    listing,
+    number,
+    own_or_above,
+)
 from dbn_lib.tables._request import Request
 from dbn_lib.tables._sheet import Sheet
 
@@ -139,6 +148,10 @@ def _possible_counts(
         scale = {value for name in key for value in numbers.get(name, [])}
         if beside_counts and all(scale.issuperset(numbers[name]) for name in suspects):
             continue
+        # "q3" is a question if "q1" is one.
+        stems = {_stem(name) for name in key if name in numbers}
+        if stems.issuperset(map(_stem, suspects)):
+            continue
         crowded = _is_crowded(sheet, key)
         if not all(_are_codes(numbers[name], scale, crowded) for name in suspects):
             return list(suspects)
@@ -166,6 +179,11 @@ def _suspects(sheet: Sheet, names: list[str], numbers: Numbers) -> Iterator[Numb
         yield {name: numbers[name] for name in layout}
 
 
+def _stem(name: str) -> str:
+    """A name less its number. One that is nothing but a number keeps it."""
+    return name if is_number(name) else re.sub(r"\d+", "#", name)
+
+
 def _are_codes(values: list[float], scale: set[float], crowded: bool) -> bool:
     """Whether numbers beside rows that all differ are answers nevertheless."""
     if set(values) <= {0, 1}:
@@ -189,12 +207,11 @@ def _is_crowded(sheet: Sheet, key: list[str]) -> bool:
 def _numbers(sheet: Sheet, names: set[str]) -> Numbers:
     """The values of each column that is mostly numbers from 0 up. Damaged cells do not hide it."""
     found = {}
+    gaps = NO_ANSWER | NIL
     for name in filter(names.__contains__, sheet.columns):
-        cells = [cell for cell in sheet.columns[name] if cell not in NO_ANSWER and cell != "-"]
+        cells = bare_counts([cell for cell in sheet.columns[name] if cell not in gaps])
         sample = cells[:: 1 + len(cells) // 1000]
-        if marks := tally_marks(cells):
-            found[name] = [marks[cell] for cell in cells]
-        elif sample and 2 * sum(map(is_number, sample)) >= len(sample):
+        if sample and 2 * sum(map(is_number, sample)) >= len(sample):
             read = {text: number(text) for text in set(cells)}
             values = [value for value in map(read.get, cells) if value is not None]
             if min(values) >= 0:
@@ -208,13 +225,9 @@ def rows_differ(sheet: Sheet, names: list[str]) -> bool:
     if len(columns) < 2:
         return bool(columns) and _all_differ(columns[0])
     *outer, last = columns
-    filled = [accumulate(cells, _own_or_above) for cells in outer]
+    filled = [accumulate(cells, own_or_above) for cells in outer]
     rows = (row for row in zip(*filled, last) if row[-1])  # the others may be margins
     return _all_differ(zip(*columns)) or (2 * last.count("") < len(last) and _all_differ(rows))
-
-
-def _own_or_above(above: str, cell: str) -> str:
-    return cell or above
 
 
 def _all_differ(rows: Iterable[object]) -> bool:

@@ -1,19 +1,16 @@
-"""Stage 5, for observations: the rows that are no observations are found by repetition.
+"""Stage 5: leave out the rows that are certainly no data, and ask about those that may not be."""
 
-Answers recur. A title, a second header, a sum or a footnote has no cell that does.
-"""
+from collections.abc import Collection, Sequence
 
-from collections.abc import Iterable
-from dataclasses import replace
-from itertools import takewhile
-
-from dbn_lib.tables._body import Body
-from dbn_lib.tables._cells import NO_ANSWER, is_number
+from dbn_lib.tables._answers import Answers, form_of, value_of
+from dbn_lib.tables._cells import is_number
 from dbn_lib.tables._request import Request
 from dbn_lib.tables._roles import Roles
 from dbn_lib.tables._sheet import Sheet
+from dbn_lib.tables._strangers import RARE, Row
 
-MANY_ROWS = 10  # a few strangers may be skipped with no question only beside so many
+EDGE = 12  # rows, at most, of titles or of summaries and footnotes
+MANY_ROWS = 10  # strangers are skipped with no question only beside so many others
 
 
 def without_repeated_headers(sheet: Sheet, request: Request) -> Sheet:
@@ -40,47 +37,119 @@ def without_repeated_headers(sheet: Sheet, request: Request) -> Sheet:
 
 
 def without_strangers(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
-    """Skip the rows that are certainly no observations, and ask about those that may not be."""
-    if not sheet.lines:
-        return sheet
-    body = Body(sheet, roles.declared)
-    size = len(sheet.lines)
-    top = list(takewhile(body.is_stranger, range(size)))
-    bottom = list(takewhile(body.is_stranger, reversed(range(len(top), size))))
-    inner = [row for row in body.rare_rows if len(top) <= row < size - len(bottom)]
-    strangers = [row for row in inner if body.is_stranger(row)]
-    ordinary = size - len(top) - len(bottom) - len(strangers)
-    if not body.repeating or ordinary < max(4, 4 * len(strangers)):
-        return sheet  # new rows are the rule here, and so they tell nothing
+    """Look at the foot of the body, at its head, and then between its rows."""
+    body = Body(sheet, roles)
+    rows = range(len(sheet.lines))
+    foot = body.edge(rows[::-1], beside=())
+    head = body.edge(rows, beside=foot)
+    edges = body.rows([*head, *foot], without=[*head, *foot])
+    doubtful = {*edges, *body.misfits(beside=edges)}
+    doubtful = {row for row in doubtful if sheet.lines[row] not in request.keep}
 
-    edges = {row for row in top + bottom if sheet.lines[row] not in request.keep}
-    if roles.counted:  # a table of counts rightly has new labels, but not beside blank ones
-        sums, headers = [], []
-        doubtful = {row for row in edges if not all(body.cells(row).values())}
-    else:
-        many = ordinary >= MANY_ROWS >= len(edges)
-        sums = [row for row in sorted(edges) if many and body.is_sum(row, edges)]
-        headers = top if many and edges.issuperset(top) and _are_headers(sheet, body, top) else []
-        misfits = {row for row in strangers if body.is_misfit(row, size - ordinary)}
-        doubtful = (edges | misfits) - {*sums, *headers}
-    if rows := [row for row in sorted(doubtful) if sheet.lines[row] not in request.keep]:
-        raise ValueError(_question(sheet, request, rows))
+    sums, headers = [], []
+    if not roles.counted and len(rows) - len(edges) >= MANY_ROWS:
+        sums = [row for row in sorted(doubtful) if row in edges and edges[row].is_sum()]
+        if sheet.header_line is None and doubtful.issuperset(head):
+            headers = head if _are_headers([edges[row] for row in head]) else []
+    if doubtful := doubtful - {*sums, *headers}:
+        raise ValueError(_question(sheet, request, sorted(doubtful)))
     notes = [f"skipped {sheet.show(row)} as a second header" for row in headers]
     notes += [f"skipped {sheet.show(row)} as the sum of the other rows" for row in sums]
     return sheet.without({*headers, *sums}).noting(*notes)
 
 
-def _are_headers(sheet: Sheet, body: Body, top: list[int]) -> bool:
+class Body:
+    """The rows below a header. Any of them can be held against the rest."""
+
+    def __init__(self, sheet: Sheet, roles: Roles) -> None:
+        self.sheet = sheet
+        self.size = len(sheet.lines)
+        self.columns = dict(sheet.columns)
+        self.counted = sheet.counted
+        if sheet.counts is not None:
+            for name, counts in zip(sheet.counted, sheet.counts.T.tolist()):
+                self.columns[name] = list(map(repr, counts))
+        self.answers = {
+            name: Answers.of(cells, roles.declared.get(name, ()))
+            for name, cells in self.columns.items()
+        }
+
+    def rows(self, rows: Collection[int], *, without: Collection[int]) -> dict[int, Row]:
+        """Some rows, each held against all but those in `without`."""
+        if not rows:
+            return {}
+        rest = {
+            name: self.answers[name].without([cells[row] for row in without])
+            for name, cells in self.columns.items()
+        }
+        cells = ({name: column[row] for name, column in self.columns.items()} for row in rows)
+        return {row: Row(own, rest, self.counted) for row, own in zip(rows, cells)}
+
+    def edge(self, order: Sequence[int], *, beside: Collection[int]) -> list[int]:
+        """The longest run of strangers from one end. Two may start alike, so all are held out."""
+        ordinary = self.size - len(beside)
+        fewest = 4 if len(self.columns) == 1 else 2  # a lone column has only one cell to go by
+        for length in range(min(EDGE, ordinary // 2, ordinary - fewest), 0, -1):
+            block = list(order[:length])
+            if self._are_strangers(block, [*block, *beside]):
+                return sorted(block)
+        return []
+
+    def _are_strangers(self, block: list[int], without: list[int]) -> bool:
+        cells = {tuple(column[row] for column in self.columns.values()) for row in block}
+        if len(cells) < len(block):  # a row that recurs is data
+            return False
+        at_foot = block[0] > 0
+        set_apart = at_foot and self._follows_the_first_gap(block[-1])
+
+        def fits(row: Row) -> bool:
+            return row.is_stranger() or (at_foot and row.is_summary(set_apart=set_apart))
+
+        def may_fit(row: Row) -> bool:  # beside a known statistic, such as a range beside a mean
+            return at_foot and row.is_labelled() and bool(row.rare)
+
+        # The innermost row is nearly always data, and then the others need no look.
+        [inner] = self.rows(block[-1:], without=without).values()
+        if not (fits(inner) or may_fit(inner)):
+            return False
+        rows = self.rows(block, without=without).values()
+        if at_foot and inner.is_stranger():
+            return all(fits(row) or row.is_labelled() for row in rows)
+        return any(map(fits, rows)) and all(fits(row) or may_fit(row) for row in rows)
+
+    def _follows_the_first_gap(self, row: int) -> bool:
+        lines = self.sheet.lines
+        first = next((line for line in self.sheet.empty_lines if line > lines[0]), 0)
+        return lines[row - 1] < first < lines[row]
+
+    def misfits(self, *, beside: Collection[int]) -> list[int]:
+        """Headings and subtotals among observations: strangers with a cell of an odd form."""
+        if self.counted or len(self.columns) < 2:
+            return []
+        odd = {row for name in self.columns for row in self._odd_rows(name)}.difference(beside)
+        if 2 * len(odd) > self.size:
+            return []
+        rows = self.rows(odd, without=[*odd, *beside])
+        return [row for row in odd if rows[row].is_stranger(among=len(odd))]
+
+    def _odd_rows(self, name: str) -> list[int]:
+        """The rows whose cell in a column has a form that few others have."""
+        answers, cells = self.answers[name], self.columns[name]
+        rare = {form for form, times in answers.forms.items() if times <= RARE * answers.size}
+        if not rare:
+            return []
+        texts = {text for text in set(cells) if form_of(value_of(text)) in rare}
+        return [row for row, cell in enumerate(cells) if cell in texts]
+
+
+def _are_headers(rows: list[Row]) -> bool:
     """Whether the rows under a known header hold too many unlike cells to be rare answers."""
-    if sheet.header_line is not None or len(body.repeating) < 2:
-        return False
-    for row in top:
-        cells = {name: sheet.columns[name][row] for name in body.repeating}
-        if len(set(cells.values()) - NO_ANSWER) < len(cells):
+    for row in rows:
+        cells = [row.values[name] for name in row.rare]
+        unlike = [name for name in row.rare if name in row.unlike or row.is_longest(name)]
+        if row.familiar or len(set(cells)) < max(len(cells), 2) or 2 * len(unlike) <= len(cells):
             return False
-        if 2 * sum(body.is_unlike(name, cell) for name, cell in cells.items()) <= len(cells):
-            return False
-    return len(top) * len(body.repeating) >= 4
+    return sum(len(row.rare) for row in rows) >= 4
 
 
 def _question(sheet: Sheet, request: Request, rows: list[int]) -> str:
@@ -89,48 +158,8 @@ def _question(sheet: Sheet, request: Request, rows: list[int]) -> str:
     if sheet.header_line is not None and rows[0] == 0:
         skip += f", {request.skipping([sheet.header_line])} if the line above is a title"
     others = f", and {len(rows) - 1} more like it," if rows[1:] else ""
+    what = "a heading, a sum, an average or a footnote" if rows[0] else "a header or a sum"
     return (
-        f"path: {sheet.show(rows[0])}{others} may be a title, a second header, a sum or a "
-        f"footnote, since its cells do not occur again. Pass {skip}, or "
-        f"{request.keeping(lines)} for what is data"
+        f"path: {sheet.show(rows[0])}{others} is unlike the other rows, and may be {what}. "
+        f"Pass {skip}, or {request.keeping(lines)} for what is data"
     )
-
-
-def refuse_merged_cells(sheet: Sheet, roles: Roles, request: Request) -> None:
-    """A label that is written once, above a run of blanks, may stand for all those rows."""
-    for name in roles.variables if request.missing is None and len(sheet.columns) > 1 else []:
-        cells = sheet.columns[name]
-        labels = list(filter(None, cells))
-        if cells[0] and 1 < len(set(labels)) == len(labels) <= len(cells) / 3:
-            raise ValueError(
-                f"{sheet.at(name, '')} is blank, and each label there is written only once. If "
-                "these are merged cells, fill them in; if answers are missing, pass missing='level'"
-            )
-
-
-def with_empty_rows(sheet: Sheet, request: Request) -> Sheet:
-    """Put back the rows with nothing in them, if they are people who gave no answer."""
-    empty = sheet.empty_lines
-    if not empty:
-        return sheet
-    inner = [line for line in empty if sheet.lines[0] < line < sheet.lines[-1]]
-    # If every question is sometimes left open, then now and then all of them are.
-    expected = len(sheet.columns) == 1 or all("" in cells for cells in sheet.columns.values())
-    if sheet.delimiter and not inner and not expected:
-        return sheet  # the unused rows of a spreadsheet
-    are_people = len(inner) == len(empty) and (expected or not sheet.delimiter)
-    if request.missing is None and not are_people and len(sheet.columns) > 1:
-        leave_out = request.skipping(empty) if len(empty) <= 20 else "missing='drop'"
-        raise ValueError(
-            f"path: {sheet.place(empty[0])} is empty ({len(empty)} in all). Pass missing='level' "
-            f"if such rows are people who gave no answer, or {leave_out} to leave them out"
-        )
-    lines = [*sheet.lines, *empty]
-    order = sorted(range(len(lines)), key=lines.__getitem__)
-    blanks = [""] * len(empty)
-    columns = {name: _ordered(cells + blanks, order) for name, cells in sheet.columns.items()}
-    return replace(sheet, columns=columns, lines=sorted(lines), empty_lines=())
-
-
-def _ordered(cells: list[str], order: Iterable[int]) -> list[str]:
-    return [cells[row] for row in order]

@@ -20,6 +20,8 @@ def is_frame(source: Any) -> bool:
 
 def from_frame(frame: Any, request: Request) -> Sheet:
     """Return the sheet that the frame's file would give."""
+    if request.header:
+        raise ValueError("names= is for files. Rename the columns of a frame in the frame itself")
     columns: dict[str, list[str]] = {}
     categories = {}
     for name, values in _named_columns(frame):

@@ -1,9 +1,9 @@
 """Stage 3: tell the header and the body from the titles above and the remarks below."""
 
 from collections import Counter
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 
-from dbn_lib.tables._cells import NO_ANSWER, is_number
+from dbn_lib.tables._cells import NO_ANSWER, clean, is_number
 from dbn_lib.tables._grid import SAMPLE, Grid, Row
 from dbn_lib.tables._request import Request
 from dbn_lib.tables._sheet import Sheet
@@ -12,12 +12,14 @@ from dbn_lib.tables._sheet import Sheet
 def to_sheet(grid: Grid, request: Request) -> Sheet:
     """Return the body of the grid as columns, under the names in its header."""
     rows = [row for row in grid.rows if any(row.cells)]
+    if request.header:
+        rows.insert(0, Row(0, tuple(map(clean, request.header)), after_gap=False))
     if len(rows) < 2:
         return Sheet({}, [])
     if _omits_row_names(rows):
         rows[0] = rows[0]._replace(cells=("", *rows[0].cells))
     full = _full_rows(rows[:SAMPLE])
-    named = _named_header(rows, full, request.names)
+    named = 0 if request.header else _named_header(rows, full, request.names)
     start = _first_header(rows, full, request) if named is None else named
     header, body = rows[start], rows[start + 1 :]
 
@@ -106,10 +108,15 @@ def _first_header(rows: list[Row], full: list[int], request: Request) -> int:
         if 1 < len(numbers) < len(rows[first].cells):
             naming = f"count={numbers} for a cross-tab, or else {naming}"
         raise ValueError(
-            f"path: {rows[first]} looks like data, not like a header. If it is data, give the "
-            f"file a first row with a name for every column. If it is the header, pass {naming}"
+            f"path: {rows[first]} looks like data, not like a header. If it is data, name the "
+            f"columns, as in names={_placeholders(len(rows[first].cells))}. If it is the header, "
+            f"pass {naming}"
         )
     return first
+
+
+def _placeholders(width: int) -> list[str]:
+    return [f"column {i + 1}" for i in range(width)]
 
 
 def _recurring(rows: list[Row], index: int) -> int:
@@ -192,6 +199,14 @@ def _remarks(header: Row, body: list[Row]) -> list[Row]:
     return remarks
 
 
+def _renaming(header: Row, width: int, request: Request) -> str:
+    """The arguments that replace a header by one with a name for every column."""
+    pairs = zip_longest(header.cells, _placeholders(width))
+    names = f"names={[own or other for own, other in pairs if own or other]}"
+    above = range(1, header.line + 1)
+    return f"{names} with {request.skipping(above)}" if above else names
+
+
 def _positions(header: Row, body: list[Row], request: Request) -> list[int]:
     """The positions of the columns, after checking that every row fits the header."""
     used = [i for i in range(_corner(header)) if any(any(row.cells[i : i + 1]) for row in body)]
@@ -200,11 +215,15 @@ def _positions(header: Row, body: list[Row], request: Request) -> list[int]:
         if len(row.cells) <= used[-1]:
             problem = f"only {len(row.cells)} of {used[-1] + 1} cells. Complete it"
         elif len(row.cells) > len(used) and row.filled > sum(bool(row.cells[i]) for i in used):
-            problem = "a value under no name. Name its column, or quote a value with the delimiter"
+            renaming = _renaming(header, len(row.cells), request)
+            problem = (
+                f"a value under no name. Quote any value with the delimiter, or pass {renaming}"
+            )
         else:
             continue
+        above = f"the header on line {header.line}" if header.line else "names="
         raise ValueError(
-            f"path: under the header on line {header.line}, {row} has {problem}; "
+            f"path: under {above}, {row} has {problem}; "
             f"or, if the line is not data, pass {request.skipping([row.line])}"
         )
     return used

@@ -5,14 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dbn_lib._core.types import Array, IntArray
-from dbn_lib.tables._counts import in_long_form, with_counts, with_merged_cells_filled
-from dbn_lib.tables._edges import (
-    refuse_merged_cells,
-    with_empty_rows,
-    without_repeated_headers,
-    without_strangers,
-)
+from dbn_lib.tables._counts import in_long_form, with_counts
+from dbn_lib.tables._edges import without_repeated_headers, without_strangers
 from dbn_lib.tables._frames import from_frame, is_frame
+from dbn_lib.tables._gaps import with_empty_rows, with_merged_cells_filled
 from dbn_lib.tables._grid import to_grid
 from dbn_lib.tables._header import to_sheet
 from dbn_lib.tables._levels import to_units, without_incomplete_rows
@@ -20,7 +16,6 @@ from dbn_lib.tables._margins import without_margins
 from dbn_lib.tables._request import Levels, Request
 from dbn_lib.tables._roles import assign_roles
 from dbn_lib.tables._sheet import with_row_names
-from dbn_lib.tables._summaries import refuse_summaries
 from dbn_lib.tables._text import read_text
 
 
@@ -45,16 +40,14 @@ def read(source: Any, request: Request) -> Reading:
     sheet = without_repeated_headers(sheet, request)
 
     roles = assign_roles(sheet, request)
-    refuse_summaries(sheet, roles, request)
+    sheet = with_merged_cells_filled(sheet, roles, request)
     if roles.counted:
         sheet = with_counts(sheet, roles, request)
-        sheet = with_merged_cells_filled(sheet, request)
-        sheet, counted = without_margins(sheet, roles, request)
+        sheet = without_margins(sheet, roles, request)
         sheet = without_strangers(sheet, roles, request)
-        sheet = in_long_form(sheet, counted, roles.across)
+        sheet = in_long_form(sheet, roles.across)
     else:
         sheet = without_strangers(sheet, roles, request)
-        refuse_merged_cells(sheet, roles, request)
         sheet = with_empty_rows(sheet, request)
 
     if request.missing == "drop":

@@ -25,6 +25,8 @@ def read_table(
     totals: bool | None = None,
     skip: Sequence[int] | None = None,
     keep: Sequence[int] | None = None,
+    names: Sequence[str] | None = None,
+    fill: Sequence[str] | None = None,
     decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,
 ) -> Table:
@@ -63,6 +65,11 @@ def read_table(
     skip, keep : sequence of int, optional
         The lines to leave out, and the doubtful lines that are data. A file's lines count from 1,
         and a frame's rows from 0.
+    names : sequence of str, optional
+        A name for each column of a file with no header. To replace a header, `skip` it too.
+    fill : sequence of str, optional
+        The columns whose blanks are shorthand. A blank label then repeats the one above, as in
+        merged cells, and a count that is blank or a dash is 0.
     decimal : {".", ","}, optional
         The decimal mark, where a number such as ``1,250`` leaves it open.
     encoding : str, optional
@@ -89,6 +96,8 @@ def read_table(
         totals=totals,
         skip=skip,
         keep=keep,
+        names=names,
+        fill=fill,
         decimal=decimal,
         encoding=encoding,
     )

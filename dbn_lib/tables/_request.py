@@ -19,8 +19,10 @@ class Request:
 
     count: list[str] | None  # [] if each row is one observation
     auto: bool
+    header: list[str] | None  # from names=
     columns: list[str] | None
     exclude: list[str]
+    fill: list[str]
     levels: dict[str, Levels] | list[Levels] | Levels  # by name, by position, or one scale
     missing: str | None
     merge_case: bool | None
@@ -50,12 +52,17 @@ class Request:
         """The argument that leaves out these columns, as well as those left out already."""
         return f"exclude={[*self.exclude, *names]}"
 
+    def filling(self, names: Iterable[str]) -> str:
+        return f"fill={list(dict.fromkeys([*self.fill, *names]))}"
+
 
 def as_request(
     *,
     count: Any = None,
     columns: Any = None,
     exclude: Any = None,
+    names: Any = None,
+    fill: Any = None,
     levels: Any = None,
     missing: Any = None,
     merge_case: Any = None,
@@ -75,8 +82,10 @@ def as_request(
     return Request(
         count=counted,
         auto=auto,
+        header=None if names is None else as_names(names, "names"),
         columns=None if columns is None else as_names(columns, "columns"),
         exclude=[] if exclude is None else as_names(exclude, "exclude", empty=True),
+        fill=[] if fill is None else as_names(fill, "fill", empty=True),
         levels=_as_levels(levels),
         missing=None if missing is None else as_choice(missing, "missing", ("level", "drop")),
         merge_case=_as_answer(merge_case, "merge_case"),

@@ -14,6 +14,7 @@ class Roles(NamedTuple):
     counted: list[str]
     across: str | None  # the variable whose levels are the names in `counted`, in a cross-tab
     labels: list[str]  # the columns that tell the rows of a table of counts apart
+    fill: list[str]  # from fill=
     declared: dict[str, Levels]  # from levels=
     notes: tuple[str, ...]
 
@@ -40,7 +41,8 @@ def assign_roles(sheet: Sheet, request: Request) -> Roles:
 
     labels = _labels(sheet, [name for name in variables if name != across], counted)
     declared = _declared(sheet, request, variables, across)
-    return Roles(variables, counted, across, labels, declared, notes)
+    fill = sheet.find_all(request.fill, "fill")
+    return Roles(variables, counted, across, labels, fill, declared, notes)
 
 
 def _spellings(sheet: Sheet, name: str) -> list[str]:

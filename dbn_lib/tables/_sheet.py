@@ -29,7 +29,8 @@ class Sheet:
     across: str = ""  # the variable whose levels they are
     categories: Mapping[str, list[str]] = field(default_factory=dict)  # that a frame declares
     counts: Array | None = None  # a row for each line, and a column for each column of counts
-    blank_count: str = ""  # the place of an empty count that was taken for 0, if any
+    counted: tuple[str, ...] = ()  # the names of those columns
+    blank_count: str = ""  # names an empty count that was taken for 0, if any
     notes: tuple[str, ...] = ()  # become warnings once reading has succeeded
 
     def place(self, line: int) -> str:
@@ -37,7 +38,9 @@ class Sheet:
 
     def show(self, row: int) -> str:
         """A row's place and its first cells."""
-        cells = (column[row] for column in self.columns.values())
+        cells = [column[row] for column in self.columns.values()]
+        if self.counts is not None:
+            cells += [f"{count:.12g}" for count in self.counts[row]]
         return f"{self.place(self.lines[row])} ({listing(cells)})"
 
     def at(self, name: str, cell: str) -> str:
@@ -74,8 +77,8 @@ class Sheet:
             raise ValueError(f"{argument}: there is no column {name!r}; choose from {known}")
         if len(found) > 1 or found[0] in self.repeated:
             raise ValueError(
-                f"{argument}: several columns are called {name!r}. Give each a name of its own, "
-                "in a header of one row"
+                f"{argument}: several columns are called {name!r}. Give each its own in names=, "
+                "and skip= the lines of the header"
             )
         return found[0]
 

@@ -5,7 +5,7 @@ Words play a small part. "Total" makes a sum certain, and "All" makes a near mis
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from dbn_lib._core.types import Array, IntArray
 TOTAL = re.compile(r"(?i)(.* )?(sub-?)?total:?")
 HINT = re.compile(r"(?i).*\b(sub)?totals?\b.*|\(?(all|sum|overall)\)?:?")
 MAX_PATTERNS = 64  # of blanks and hints in a row; with more, they are missing answers
+MAX_LABELS = 100  # of one column, among which neighbours are added up
 Mask = NDArray[np.bool_]
 
 
@@ -45,11 +46,21 @@ def find_sums(labels: list[list[str]], counts: Array, declared: Mask) -> Sums:
         search.find_marked_sums()
         if search.is_aggregated and search.plain.all():
             search.find_margins(nearly=True)
-        if len(labels) == 1 and search.plain.all():
-            search.find_sums_of_neighbours(labels[0])
         search.find_grand_total(nearly=True)
+    if search.is_aggregated and search.plain.all():
+        search.find_sums_of_neighbours()
+        search.find_grand_total()
     search.find_totals_by_name()
     return search.result()
+
+
+def _runs(size: int) -> Iterator[tuple[int, list[int]]]:
+    """Each position, with the runs that it may sum up: a few, or all, above it or below it."""
+    for position in range(size):
+        for side in (range(position - 1, -1, -1), range(position + 1, size)):
+            for length in {2, 3, 4, len(side)}:
+                if 2 <= length <= len(side):
+                    yield position, list(side[:length])
 
 
 class Search:
@@ -61,8 +72,9 @@ class Search:
         self.width = len(labels)
         self.codes = np.zeros(declared.shape, dtype=np.int32)
         self.blank, self.hint, self.total = (np.zeros_like(declared) for _ in range(3))
+        self.texts = [list(dict.fromkeys(cells)) for cells in labels]
         for column, cells in enumerate(labels):
-            texts = {text: code for code, text in enumerate(dict.fromkeys(cells))}
+            texts = {text: code for code, text in enumerate(self.texts[column])}
             codes = self.codes[:, column] = [texts[cell] for cell in cells]
             self.blank[:, column] = np.array([not text for text in texts])[codes]
             self.hint[:, column] = np.array([bool(HINT.fullmatch(t)) for t in texts])[codes]
@@ -224,19 +236,33 @@ class Search:
             own = self._own_labels(rows) & ~self.blank[rows]
             self._take(np.compress(own.any(axis=1), rows).tolist(), exact=True)
 
-    def find_sums_of_neighbours(self, labels: list[str]) -> None:
-        """A sum of the few rows next to it, as "Agree in all" is, unless chance may explain it."""
-        rows = []
-        for row, label in enumerate(labels if len(labels) <= 100 else []):
-            runs = [range(row - size, row) for size in range(2, min(row, 4) + 1)]
-            runs += [range(row + 1, end) for end in range(row + 3, min(row + 5, len(labels)) + 1)]
-            large = self.counts[row].sum() >= 100 * len(labels)
-            for run in map(list, runs):
-                named = any(labels[part] in label.split() for part in run)
-                if (large or named) and self.counts[run].all() and self._is_sum_of(row, run):
-                    rows.append(row)
-                    break
-        self._take([row for row in rows if not self.declared[row, 0]], exact=True)
+    def find_sums_of_neighbours(self) -> None:
+        """Labels that stand for a run of the labels next to them, as "Agree in all" does."""
+        rows: list[int] = []
+        for column, codes in enumerate(self.codes.T):
+            if not 2 < len(self.texts[column]) <= MAX_LABELS:
+                continue
+            totals = np.zeros((len(self.texts[column]), self.counts.shape[1]))
+            np.add.at(totals, codes, self.counts)
+            for code, run in _runs(len(totals)):
+                parts = len(codes) * len(run) // len(totals)
+                if totals[run].any(axis=1).all() and self._adds_up(
+                    totals[code], totals[run].sum(axis=0), parts
+                ):
+                    rows += self._rows_that_sum(column, code, run)
+        self._take(sorted(set(rows)), exact=True)
+
+    def _rows_that_sum(self, column: int, code: int, run: list[int]) -> list[int]:
+        """A label's rows, if each is the sum of the run in its group, and hardly by chance."""
+        codes, texts = self.codes[:, column], self.texts[column]
+        rows = np.flatnonzero((codes == code) & ~self.declared[:, column])
+        sums, _, parts = self._others(self.whole_key - self.keys[:, column], np.isin(codes, run))
+        if not self._adds_up(self.counts, sums, parts)[rows].all():
+            return []
+        # Each label has a few runs beside it, and each run meets a count of c about once in c.
+        unlikely = np.log1p(self.counts[rows]).sum() > np.log(5 * len(texts))
+        names_a_part = any(texts[part] in texts[code].split() for part in run)
+        return rows.tolist() if unlikely or names_a_part or self.hint[rows, column].any() else []
 
     def find_totals_by_name(self) -> None:
         """A row that is called a total, and is not known to add up, is never taken for data."""

@@ -26,6 +26,8 @@ READING_OPTIONS = [
     "totals",
     "skip",
     "keep",
+    "names",
+    "fill",
     "missing",
     "merge_case",
     "decimal",

@@ -74,7 +74,7 @@ def test_a_sparse_cross_tab_is_never_taken_for_levels():
         ("pet,no,yes\ncat,1,2\ndog,2,0\nrat,1,1\n", {}, r"count=\['no', 'yes'\]"),
         (",no,yes\nant,1,3\nbee,1,0\ncat,3,0\ndog,1,3\neel,3,3\n", {}, r"count=\['no', 'yes'\]"),
         (SPARSE.format(*[1, 3, 2, 4] * 3), {}, r"count=\['no', 'yes'\]"),
-        ("a,b,k\np,s,1\np,t,2\nq,s,1\nr,u,3\n", {}, "count='k'"),
+        ("a,b,k\np,s,1\np,t,2\nq,s,1\nr,t,3\n", {}, "count='k'"),
         ("a,b,people\nx,u,40\ny,v,7\nz,w,19\n", {"columns": ["a", "b"]}, "count='people'"),
     ],
 )
@@ -217,9 +217,9 @@ def test_the_layouts_of_a_pivot_table(text, count, counts):
     ("text", "options", "message"),
     [
         ("a,n\nx,7\nu,2\nv,5\ny,20\nu,9\nv,11\nTotal,27\n", {"count": "n"}, "two variables"),
-        ("a,no,yes\nx,5,\ny,7,11\n", {"count": ["no", "yes"]}, "line 2 .*'yes' is empty"),
+        ("a,no,yes\nx,5,\ny,7,11\n", {"count": ["no", "yes"]}, "line 2 .*'yes' has no count"),
         ("a,n\nx,60\nof x,30\ny,40\nTotal,100\n", {"count": "n", "totals": True}, "parts of"),
-        ("a,b\nx,30 (60%)\ny,20 (40%)\n", {}, "line 2 .*alone in its cell.*count=False"),
+        ("a,b\nx,30 of 50\ny,20 of 50\n", {}, "line 2 .*alone in its cell.*count=False"),
         ("  off on\nx  3  9\ny 14  2\nz of 1 1\n", {}, "alone in its cell"),
         ("a,n\nx,0\nTotal,5\n", {"count": "n", "totals": True}, "nothing but line 3"),
         ("a,b,0\nx,u,4\nx,v,9\ny,u,2\n", {}, "If it is the header, pass count='0'"),

@@ -63,7 +63,7 @@ def test_a_listed_level_is_no_summary():
 
 def test_a_column_of_means_is_asked_about():
     text = "sex,a,b,Moyenne\nf,12,30,21\nm,25,8,16.5\n"
-    with pytest.raises(ValueError, match=r"count=\['a', 'b'\] and exclude=\['Moyenne'\]"):
+    with pytest.raises(ValueError, match=r"count=\['a', 'b'\] with exclude=\['Moyenne'\]"):
         read(text, count=["a", "b", "Moyenne"])
     assert read(text, count=["a", "b"], exclude=["Moyenne"]).counts.tolist() == [[12, 30], [25, 8]]
 

@@ -139,7 +139,7 @@ def test_anything_with_columns_serves_as_a_data_frame():
 @pytest.mark.parametrize(
     ("cells", "levels"),
     [
-        (["Male", "male", "MALE", "Male", "Female"], ("Female", "Male")),
+        (["Male", "male", "Female", "MALE", "Male"], ("Female", "Male")),
         (["no", "No", "no", "yes"], ("no", "yes")),
     ],
 )
@@ -281,7 +281,7 @@ def test_a_doubtful_header_is_settled_by_naming_the_columns():
     ("content", "options", "message"),
     [
         ("a,n\nx,1\ny,-2\n", {"count": "n"}, "line 3 of column 'n' has the negative count"),
-        ("a,n\nx,1\ny,\n", {"count": "n"}, "line 3 of column 'n' has an empty cell. Write 0"),
+        ("a,n\nx,1\ny,\n", {"count": "n"}, "line 3 of column 'n' has no count. Pass fill="),
         ("a,n\nx,1\ny,nan\n", {"count": "n"}, "'nan', which is not a number"),
         ("a,n\nx,0\ny,0\n", {"count": "n"}, "'n' must add up to a positive"),
         ("a;n\nx;1.234\ny;5\n", {"count": "n"}, "decimal=',' if it means 1234"),

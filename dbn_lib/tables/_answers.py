@@ -1,0 +1,101 @@
+"""What the ordinary rows of a column hold, and so how surprising another cell is there."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from dbn_lib.tables._cells import NO_ANSWER, number
+
+Value = str | float  # a cell, less its spelling
+MANY_VALUES = 1000  # a column with more holds no answers, and is known by a sample
+REMARK = re.compile(r"^[*#†]|\D:|\w ?=")  # "* provisional", "Source: a census", "n = 40"
+
+
+@lru_cache(maxsize=2**12)
+def value_of(cell: str) -> Value:
+    if cell in NO_ANSWER:
+        return ""
+    value = None if cell.endswith("%") else number(cell)
+    return cell.casefold() if value is None else value
+
+
+def form_of(value: Value) -> str:
+    """What sort of thing a cell is, in any language."""
+    if isinstance(value, float):
+        return "fraction" if value % 1 else "whole number"
+    if not value:
+        return "blank"
+    if REMARK.search(value):
+        return "remark"
+    return "code" if any(map(str.isdigit, value)) else "word"
+
+
+class Answers:
+    """How often each value occurs in one column."""
+
+    def __init__(self, times: Counter[Value], declared: Collection[Value] = ()) -> None:
+        self.times = times
+        self.declared = declared
+        self.size = times.total()
+
+    @classmethod
+    def of(cls, cells: list[str], declared: Collection[str] = ()) -> "Answers":
+        texts = Counter(cells)
+        if len(texts) > MANY_VALUES:
+            texts = Counter(cells[:: len(cells) // MANY_VALUES])
+        times: Counter[Value] = Counter()
+        for text, n in texts.items():
+            times[value_of(text)] += n
+        return cls(times, set(map(value_of, declared)))
+
+    def without(self, cells: list[str]) -> "Answers":
+        return Answers(self.times - Counter(map(value_of, cells)), self.declared)
+
+    def __contains__(self, value: Value) -> bool:
+        return value in self.times or value in self.declared
+
+    @cached_property
+    def forms(self) -> Counter[str]:
+        forms: Counter[str] = Counter()
+        for value, n in self.times.items():
+            forms[form_of(value)] += n
+        return forms
+
+    def is_unlike(self, value: Value) -> bool:
+        """Whether no answer has this form, as with a word among numbers."""
+        form = form_of(value)
+        if form == "whole number" and "fraction" in self.forms:
+            return False
+        return value not in self and form not in self.forms
+
+    def chance_of_new(self, value: Value) -> float:
+        """How often an ordinary row brings something as new: as often as one has so far."""
+        seen = self.forms.values() if self.is_unlike(value) else self.times.values()
+        return (1 + list(seen).count(1)) / (1 + self.size)
+
+    @cached_property
+    def statistics(self) -> dict[str, float]:
+        """What a row at the foot may say of the column's numbers."""
+        times = {value: n for value, n in self.times.items() if isinstance(value, float)}
+        if not times:
+            return {}
+        values = np.repeat(list(times), list(times.values()))
+        with np.errstate(all="ignore"):
+            return {
+                "sum": values.sum(),
+                "number": len(values),
+                "mean": values.mean(),
+                "median": float(np.median(values)),
+                "mode": max(times, key=times.__getitem__),
+                "least": values.min(),
+                "most": values.max(),
+            }
+
+    def statistics_like(self, value: float) -> set[str]:
+        """The statistics that a number may be, to the decimals that it shows."""
+        places = next((d for d in range(6) if round(value, d) == value), 6)
+        slack = 0.5 * 10.0**-places + 1e-9
+        return {name for name, exact in self.statistics.items() if abs(value - exact) <= slack}
