@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,7 +10,9 @@ import numpy as np
 from dbn_lib.tables._cells import NO_ANSWER, number
 
 Value = str | float  # a cell, less its spelling
+EDGE = 12  # rows, at most, of titles or of summaries and footnotes
 MANY_VALUES = 1000  # a column with more holds no answers, and is known by a sample
+DIGITS = re.compile(r"\d+")
 REMARK = re.compile(r"^[*#†]|\D:|\w ?=")  # "* provisional", "Source: a census", "n = 40"
 
 
@@ -30,29 +32,32 @@ def form_of(value: Value) -> str:
         return "blank"
     if REMARK.search(value):
         return "remark"
-    return "code" if any(map(str.isdigit, value)) else "word"
+    return DIGITS.sub("#", value) if DIGITS.search(value) else "word"  # "p#" for "P17"
 
 
 class Answers:
     """How often each value occurs in one column."""
 
-    def __init__(self, times: Counter[Value], declared: Collection[Value] = ()) -> None:
+    def __init__(self, times: Counter[Value], declared: set[Value], *, sampled: bool) -> None:
         self.times = times
         self.declared = declared
+        self.sampled = sampled
         self.size = times.total()
 
     @classmethod
-    def of(cls, cells: list[str], declared: Collection[str] = ()) -> "Answers":
+    def of(cls, cells: list[str], declared: Collection[str]) -> "Answers":
         texts = Counter(cells)
-        if len(texts) > MANY_VALUES:
-            texts = Counter(cells[:: len(cells) // MANY_VALUES])
+        if sampled := len(texts) > MANY_VALUES:
+            texts = Counter(cells[EDGE : -EDGE : len(cells) // MANY_VALUES])
         times: Counter[Value] = Counter()
         for text, n in texts.items():
             times[value_of(text)] += n
-        return cls(times, set(map(value_of, declared)))
+        return cls(times, set(map(value_of, declared)), sampled=sampled)
 
-    def without(self, cells: list[str]) -> "Answers":
-        return Answers(self.times - Counter(map(value_of, cells)), self.declared)
+    def without(self, cells: Iterable[str]) -> "Answers":
+        if self.sampled:  # it has no row of the edges, and hardly any other given row
+            return self
+        return Answers(self.times - Counter(map(value_of, cells)), self.declared, sampled=False)
 
     def __contains__(self, value: Value) -> bool:
         return value in self.times or value in self.declared
@@ -71,10 +76,20 @@ class Answers:
             return False
         return value not in self and form not in self.forms
 
+    def is_on_scale(self, value: Value) -> bool:
+        """Whether a number lies among the answers or next to them, as a 4 does by 1, 2 and 3."""
+        if not isinstance(value, float) or self.is_unlike(value) or not self.statistics:
+            return False
+        return self.statistics["least"] - 1 <= value <= self.statistics["most"] + 1
+
     def chance_of_new(self, value: Value) -> float:
         """How often an ordinary row brings something as new: as often as one has so far."""
-        seen = self.forms.values() if self.is_unlike(value) else self.times.values()
-        return (1 + list(seen).count(1)) / (1 + self.size)
+        forms, values = self._seen_once
+        return (1 + (forms if self.is_unlike(value) else values)) / (1 + self.size)
+
+    @cached_property
+    def _seen_once(self) -> tuple[int, int]:
+        return list(self.forms.values()).count(1), list(self.times.values()).count(1)
 
     @cached_property
     def statistics(self) -> dict[str, float]:

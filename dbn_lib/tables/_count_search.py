@@ -9,7 +9,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from dbn_lib.tables._cells import (
     NIL,
@@ -69,6 +69,11 @@ def _question(
         advice = f"count={found} if this is a cross-tab, count={likeliest!r} to use only one"
     first = next(iter(sheet.columns))
     if first in used and _is_identifier(sheet.columns[first]):
+        if len(found) > 1 and all(_repeat(numbers[name]) for name in found if name != first):
+            return (  # far likelier a survey than a long cross-tab of small counts
+                f"column {first!r} looks like an ID, as on {sheet.show(0)}. Leave it out with "
+                f"{request.excluding([first])}; or, if the numbers are its counts, pass {advice}"
+            )
         advice += f", {request.excluding([first])} if that column only names the rows"
     return (
         f"count: {listing(found)} may hold counts, as on {sheet.show(0)}. Pass {advice}, "
@@ -152,7 +157,10 @@ def _possible_counts(
         stems = {_stem(name) for name in key if name in numbers}
         if stems.issuperset(map(_stem, suspects)):
             continue
-        crowded = _is_crowded(sheet, key)
+        meetings = _expected_meetings(sheet, key)
+        if meetings < 5 and _are_shuffled_answers(sheet.columns[key[0]], suspects, scale):
+            continue
+        crowded = meetings >= min(5, (len(sheet.lines) - 1) / 4)
         if not all(_are_codes(numbers[name], scale, crowded) for name in suspects):
             return list(suspects)
     named = (name for name in numbers if name.casefold() in LIKELY_NAMES)
@@ -196,12 +204,22 @@ def _are_codes(values: list[float], scale: set[float], crowded: bool) -> bool:
     return len(values) >= FEW_ROWS and not mostly_ones
 
 
-def _is_crowded(sheet: Sheet, key: list[str]) -> bool:
-    """Whether so many observations would surely have met in some cell."""
+def _are_shuffled_answers(labels: list[str], suspects: Numbers, scale: set[float]) -> bool:
+    """Whether numbers are on the scale of the labels, and the rows in no order that a table has."""
+    values = [value for own in suspects.values() for value in own]
+    if not scale or min(values) < min(scale) - 1 or max(values) > min(max(scale) + 1, 10):
+        return False
+    by_label = _all_differ(label for label, _ in groupby(labels))
+    by_count = any(own == sorted(own, reverse=True) for own in suspects.values())
+    return not (by_label or by_count)
+
+
+def _expected_meetings(sheet: Sheet, key: list[str]) -> float:
+    """How many pairs of rows would have the same labels, if these were observations."""
     rows = len(sheet.lines)
     tallied = [Counter(sheet.columns[name]).values() for name in key]
     chance_to_meet = math.prod(sum((times / rows) ** 2 for times in own) for own in tallied)
-    return rows * chance_to_meet >= 0.5 or math.comb(rows, 2) * chance_to_meet >= 5
+    return math.comb(rows, 2) * chance_to_meet
 
 
 def _numbers(sheet: Sheet, names: set[str]) -> Numbers:

@@ -16,7 +16,7 @@ def with_counts(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     """Read the columns of counts as numbers, and keep only the labels beside them."""
     sheet = _without_footnotes(sheet, roles)
     sheet = _with_zeros(sheet, roles)
-    counts = np.array([_read(sheet, name, request) for name in roles.counted]).T
+    counts = np.array([_read(sheet, name, roles, request) for name in roles.counted]).T
     if not 0 < sum(counts.ravel().tolist()) < math.inf:
         names = listing(roles.counted)
         raise ValueError(f"count: {names} must add up to a positive, finite number")
@@ -38,20 +38,20 @@ def _without_footnotes(sheet: Sheet, roles: Roles) -> Sheet:
 def _with_zeros(sheet: Sheet, roles: Roles) -> Sheet:
     """A pivot table leaves its zeros blank. They are taken on trust, until its margins add up."""
     cells = {name: bare_counts(sheet.columns[name]) for name in roles.counted}
-    each_row_counts = all(any(cell not in NIL for cell in row) for row in zip(*cells.values()))
     gaps = [name for name in cells if not NIL.isdisjoint(cells[name])]
     unproved = [name for name in gaps if name not in roles.fill]
+    if unproved and any(NIL.issuperset(row) for row in zip(*cells.values())):
+        return replace(sheet, columns=sheet.columns | cells)  # a row with no count may be no data
     for name in gaps:
-        if each_row_counts or name in roles.fill:
-            cells[name] = ["0" if cell in NIL else cell for cell in cells[name]]
+        cells[name] = ["0" if cell in NIL else cell for cell in cells[name]]
     doubt = ""
-    if unproved and each_row_counts:
+    if unproved:
         text = next(cell for cell in sheet.columns[unproved[0]] if cell in NIL)
         doubt = f"{sheet.at(unproved[0], text)} has no count"
     return replace(sheet, columns=sheet.columns | cells, blank_count=doubt)
 
 
-def _read(sheet: Sheet, name: str, request: Request) -> list[float]:
+def _read(sheet: Sheet, name: str, roles: Roles, request: Request) -> list[float]:
     cells = sheet.columns[name]
     texts = dict.fromkeys(cells)
     mark = request.decimal or decimal_mark(texts, sheet.delimiter)
@@ -67,7 +67,8 @@ def _read(sheet: Sheet, name: str, request: Request) -> list[float]:
     for text in texts:
         value = number(text, mark)
         if text in NIL:
-            problem = f"no count. Pass {request.filling([name])} if that means 0"
+            gaps = [other for other in roles.counted if not NIL.isdisjoint(sheet.columns[other])]
+            problem = f"no count. Pass {request.filling(gaps)} if that means 0"
         elif value is None:
             problem = f"{text!r}, which is not a number. Correct it"
         elif value < 0:

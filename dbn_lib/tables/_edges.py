@@ -1,15 +1,12 @@
 """Stage 5: leave out the rows that are certainly no data, and ask about those that may not be."""
 
-from collections.abc import Collection, Sequence
-
-from dbn_lib.tables._answers import Answers, form_of, value_of
+from dbn_lib.tables._body import Body
 from dbn_lib.tables._cells import is_number
 from dbn_lib.tables._request import Request
 from dbn_lib.tables._roles import Roles
 from dbn_lib.tables._sheet import Sheet
-from dbn_lib.tables._strangers import RARE, Row
+from dbn_lib.tables._strangers import Row
 
-EDGE = 12  # rows, at most, of titles or of summaries and footnotes
 MANY_ROWS = 10  # strangers are skipped with no question only beside so many others
 
 
@@ -42,7 +39,9 @@ def without_strangers(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     rows = range(len(sheet.lines))
     foot = body.edge(rows[::-1], beside=())
     head = body.edge(rows, beside=foot)
-    edges = body.rows([*head, *foot], without=[*head, *foot])
+    ends = [*head, *foot]
+    rest = body.without(ends)
+    edges = {row: body.row(row, rest) for row in ends}
     doubtful = {*edges, *body.misfits(beside=edges)}
     doubtful = {row for row in doubtful if sheet.lines[row] not in request.keep}
 
@@ -56,90 +55,6 @@ def without_strangers(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     notes = [f"skipped {sheet.show(row)} as a second header" for row in headers]
     notes += [f"skipped {sheet.show(row)} as the sum of the other rows" for row in sums]
     return sheet.without({*headers, *sums}).noting(*notes)
-
-
-class Body:
-    """The rows below a header. Any of them can be held against the rest."""
-
-    def __init__(self, sheet: Sheet, roles: Roles) -> None:
-        self.sheet = sheet
-        self.size = len(sheet.lines)
-        self.columns = dict(sheet.columns)
-        self.counted = sheet.counted
-        if sheet.counts is not None:
-            for name, counts in zip(sheet.counted, sheet.counts.T.tolist()):
-                self.columns[name] = list(map(repr, counts))
-        self.answers = {
-            name: Answers.of(cells, roles.declared.get(name, ()))
-            for name, cells in self.columns.items()
-        }
-
-    def rows(self, rows: Collection[int], *, without: Collection[int]) -> dict[int, Row]:
-        """Some rows, each held against all but those in `without`."""
-        if not rows:
-            return {}
-        rest = {
-            name: self.answers[name].without([cells[row] for row in without])
-            for name, cells in self.columns.items()
-        }
-        cells = ({name: column[row] for name, column in self.columns.items()} for row in rows)
-        return {row: Row(own, rest, self.counted) for row, own in zip(rows, cells)}
-
-    def edge(self, order: Sequence[int], *, beside: Collection[int]) -> list[int]:
-        """The longest run of strangers from one end. Two may start alike, so all are held out."""
-        ordinary = self.size - len(beside)
-        fewest = 4 if len(self.columns) == 1 else 2  # a lone column has only one cell to go by
-        for length in range(min(EDGE, ordinary // 2, ordinary - fewest), 0, -1):
-            block = list(order[:length])
-            if self._are_strangers(block, [*block, *beside]):
-                return sorted(block)
-        return []
-
-    def _are_strangers(self, block: list[int], without: list[int]) -> bool:
-        cells = {tuple(column[row] for column in self.columns.values()) for row in block}
-        if len(cells) < len(block):  # a row that recurs is data
-            return False
-        at_foot = block[0] > 0
-        set_apart = at_foot and self._follows_the_first_gap(block[-1])
-
-        def fits(row: Row) -> bool:
-            return row.is_stranger() or (at_foot and row.is_summary(set_apart=set_apart))
-
-        def may_fit(row: Row) -> bool:  # beside a known statistic, such as a range beside a mean
-            return at_foot and row.is_labelled() and bool(row.rare)
-
-        # The innermost row is nearly always data, and then the others need no look.
-        [inner] = self.rows(block[-1:], without=without).values()
-        if not (fits(inner) or may_fit(inner)):
-            return False
-        rows = self.rows(block, without=without).values()
-        if at_foot and inner.is_stranger():
-            return all(fits(row) or row.is_labelled() for row in rows)
-        return any(map(fits, rows)) and all(fits(row) or may_fit(row) for row in rows)
-
-    def _follows_the_first_gap(self, row: int) -> bool:
-        lines = self.sheet.lines
-        first = next((line for line in self.sheet.empty_lines if line > lines[0]), 0)
-        return lines[row - 1] < first < lines[row]
-
-    def misfits(self, *, beside: Collection[int]) -> list[int]:
-        """Headings and subtotals among observations: strangers with a cell of an odd form."""
-        if self.counted or len(self.columns) < 2:
-            return []
-        odd = {row for name in self.columns for row in self._odd_rows(name)}.difference(beside)
-        if 2 * len(odd) > self.size:
-            return []
-        rows = self.rows(odd, without=[*odd, *beside])
-        return [row for row in odd if rows[row].is_stranger(among=len(odd))]
-
-    def _odd_rows(self, name: str) -> list[int]:
-        """The rows whose cell in a column has a form that few others have."""
-        answers, cells = self.answers[name], self.columns[name]
-        rare = {form for form, times in answers.forms.items() if times <= RARE * answers.size}
-        if not rare:
-            return []
-        texts = {text for text in set(cells) if form_of(value_of(text)) in rare}
-        return [row for row, cell in enumerate(cells) if cell in texts]
 
 
 def _are_headers(rows: list[Row]) -> bool:

@@ -13,7 +13,7 @@ from dbn_lib.tables._sheet import Sheet
 def with_merged_cells_filled(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     """A spreadsheet writes a merged label once, and leaves the cells below it blank."""
     for name in roles.labels:
-        if "" not in sheet.columns[name] or not sheet.columns[name][0]:
+        if "" not in sheet.columns[name]:
             continue
         if roles.counted:
             sheet = _filled_among_counts(sheet, name, roles, request)
@@ -28,7 +28,8 @@ def _filled_among_observations(sheet: Sheet, name: str, roles: Roles, request: R
     if name in roles.fill:
         return _with_labels(sheet, name, list(accumulate(cells, own_or_above)))
     labels = list(filter(None, cells))
-    if request.missing is None and 1 < len(set(labels)) == len(labels) <= len(cells) / 2:
+    written_once = cells[0] and 1 < len(set(labels)) == len(labels) <= len(cells) / 2
+    if written_once and request.missing is None and len(sheet.columns) > 1:
         raise _question(sheet, name, cells.index(""), request)
     return sheet
 
@@ -39,6 +40,8 @@ def _filled_among_counts(sheet: Sheet, name: str, roles: Roles, request: Request
     position = roles.labels.index(name)
     outer = _tuples(sheet, roles.labels[:position])
     inner = _tuples(sheet, roles.labels[position + 1 :])
+    if name in roles.fill and name == roles.labels[-1]:
+        return _with_labels(sheet, name, list(accumulate(cells, own_or_above)))
     rows = [row for row in range(len(cells)) if any(inner[row])]  # the others may be sums
     written = [(outer[row], cells[row]) for row in rows if cells[row]]
     if len(set(written)) < len(written) and name not in roles.fill:
@@ -46,7 +49,7 @@ def _filled_among_counts(sheet: Sheet, name: str, roles: Roles, request: Request
 
     filled = list(cells)
     for row in rows:
-        if not cells[row] and outer[row] == outer[row - 1]:
+        if row and not cells[row] and outer[row] == outer[row - 1]:
             filled[row] = filled[row - 1]
     changed = [row for row in rows if filled[row] != cells[row]]
     if name in roles.fill or not changed:
@@ -86,10 +89,11 @@ def _question(sheet: Sheet, name: str, row: int, request: Request) -> ValueError
 
 def with_empty_rows(sheet: Sheet, request: Request) -> Sheet:
     """Put back the rows with nothing in them, if they are people who gave no answer."""
-    empty = sheet.empty_lines
+    last, footnote = sheet.lines[-1], max(request.skip, default=0)
+    empty = [line for line in sheet.empty_lines if not last < line < footnote]  # those set it apart
     if not empty:
         return sheet
-    inner = [line for line in empty if sheet.lines[0] < line < sheet.lines[-1]]
+    inner = [line for line in empty if sheet.lines[0] < line < last]
     # If every question is sometimes left open, then now and then all of them are.
     expected = len(sheet.columns) == 1 or all("" in cells for cells in sheet.columns.values())
     if sheet.delimiter and not inner and not expected:

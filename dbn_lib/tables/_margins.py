@@ -54,9 +54,10 @@ def without_margins(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
         certain = (sums.labelled or (varied and (crossed or sums.ways > 1)) for sums in found)
         if not (exact and all(certain)):
             caution = "" if exact else ", though the counts do not add up exactly"
+            some = ". If only some are sums, skip= their lines" if down.rows[1:] else ""
             raise ValueError(
                 f"count: {what} may hold a sum of others{caution}. "
-                "Pass totals=True to leave sums out, or totals=False if this is data"
+                f"Pass totals=True to leave sums out, or totals=False if this is data{some}"
             )
         rest = rest.noting(f"skipped {what}, where the counts are sums of others")
     _refuse_rows_outside_the_total(sheet, counts, down, request)

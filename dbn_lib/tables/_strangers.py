@@ -41,9 +41,13 @@ class Row:
         """Whether no cell recurs, or most are rare. `among` is the number of rows looked at."""
         if self.counted:
             return self._is_stranger_among_counts()
-        if self.familiar and len(self.rare) <= len(self.familiar):
+        surprising = {n for n in self.new if not self.answers[n].is_on_scale(self.values[n])}
+        rare = surprising.intersection(self.rare)
+        if self.familiar and len(rare) <= len(self.familiar):
             return False
-        return bool(self.filled) and among * self.chance <= RARE
+        if not rare and not self.words:  # an ID with no answers is a person
+            return False
+        return among * math.prod(self.new[name] for name in surprising) <= RARE
 
     def _is_stranger_among_counts(self) -> bool:
         """Here new labels are the rule, so the row must also differ in form."""
@@ -70,8 +74,8 @@ class Row:
 
         numbers = self._numbers(self.counted or [*self.familiar, *self.rare])
         shared = set.intersection(*self._statistics(numbers)) if numbers else set()
-        if self.counted:
-            shared &= {"mean", "median"}  # the others would be no more than ties
+        if self.chance > RARE or self.counted:  # where labels are often new, so are ties
+            shared &= {"mean", "median"}
         if not shared or set_apart:
             return bool(shared)
         if not self.words and self.chance > RARE:  # a timestamp is new, but it is no label

@@ -12,11 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dbn_lib._core.types import Array, IntArray
+from dbn_lib.tables._cells import is_number
 
 TOTAL = re.compile(r"(?i)(.* )?(sub-?)?total:?")
 HINT = re.compile(r"(?i).*\b(sub)?totals?\b.*|\(?(all|sum|overall)\)?:?")
 MAX_PATTERNS = 64  # of blanks and hints in a row; with more, they are missing answers
-MAX_LABELS = 100  # of one column, among which neighbours are added up
+MAX_LABELS = 100  # of one column, among which runs are added up
+FOOT = 3  # the last labels, which may sum up any run above them
 Mask = NDArray[np.bool_]
 
 
@@ -48,19 +50,25 @@ def find_sums(labels: list[list[str]], counts: Array, declared: Mask) -> Sums:
             search.find_margins(nearly=True)
         search.find_grand_total(nearly=True)
     if search.is_aggregated and search.plain.all():
-        search.find_sums_of_neighbours()
+        search.find_sums_of_runs()
         search.find_grand_total()
     search.find_totals_by_name()
     return search.result()
 
 
-def _runs(size: int) -> Iterator[tuple[int, list[int]]]:
-    """Each position, with the runs that it may sum up: a few, or all, above it or below it."""
+def _runs(size: int) -> Iterator[tuple[int, range]]:
+    """Each position, with the runs that it may sum up: next to it, or above it at the foot."""
     for position in range(size):
-        for side in (range(position - 1, -1, -1), range(position + 1, size)):
-            for length in {2, 3, 4, len(side)}:
-                if 2 <= length <= len(side):
-                    yield position, list(side[:length])
+        ends = range(position + 1) if position >= size - FOOT else [position]
+        runs = {range(end - length, end) for end in ends for length in (2, 3, 4, end)}
+        runs |= {range(position + 1, position + 1 + length) for length in (2, 3, 4)}
+        runs |= {range(position + 1, size)}
+        yield from ((position, run) for run in runs if 0 <= run.start < run.stop - 1 < size)
+
+
+def _step(counts: Array) -> int:
+    """What the counts are rounded to. Made-up ones, such as 10, 20 and 30, often add up."""
+    return next(step for step in (100, 10, 5, 1) if step == 1 or not (counts % step).any())
 
 
 class Search:
@@ -236,33 +244,46 @@ class Search:
             own = self._own_labels(rows) & ~self.blank[rows]
             self._take(np.compress(own.any(axis=1), rows).tolist(), exact=True)
 
-    def find_sums_of_neighbours(self) -> None:
-        """Labels that stand for a run of the labels next to them, as "Agree in all" does."""
-        rows: list[int] = []
+    def find_sums_of_runs(self) -> None:
+        """Labels that each stand for a run of other labels, as "Agree in all" does."""
         for column, codes in enumerate(self.codes.T):
             if not 2 < len(self.texts[column]) <= MAX_LABELS:
                 continue
             totals = np.zeros((len(self.texts[column]), self.counts.shape[1]))
             np.add.at(totals, codes, self.counts)
-            for code, run in _runs(len(totals)):
-                parts = len(codes) * len(run) // len(totals)
-                if totals[run].any(axis=1).all() and self._adds_up(
-                    totals[code], totals[run].sum(axis=0), parts
-                ):
-                    rows += self._rows_that_sum(column, code, run)
-        self._take(sorted(set(rows)), exact=True)
+            found = [
+                (code, run)
+                for code, run in _runs(len(totals))
+                if totals[run].any(axis=1).all()
+                and self._adds_up(totals[code], totals[run].sum(axis=0), len(codes))
+                and self._sums_in_each_group(column, code, run)
+            ]
+            if any(self._is_telling(column, code, run) for code, run in found):
+                rows = np.isin(codes, [code for code, _ in found])
+                self._take(np.flatnonzero(rows).tolist(), exact=True)
+                return
 
-    def _rows_that_sum(self, column: int, code: int, run: list[int]) -> list[int]:
-        """A label's rows, if each is the sum of the run in its group, and hardly by chance."""
-        codes, texts = self.codes[:, column], self.texts[column]
-        rows = np.flatnonzero((codes == code) & ~self.declared[:, column])
+    def _sums_in_each_group(self, column: int, code: int, run: range) -> bool:
+        codes = self.codes[:, column]
+        rows = codes == code
+        if self.declared[rows, column].any() or is_number(self.texts[column][code]):
+            return False
         sums, _, parts = self._others(self.whole_key - self.keys[:, column], np.isin(codes, run))
-        if not self._adds_up(self.counts, sums, parts)[rows].all():
-            return []
-        # Each label has a few runs beside it, and each run meets a count of c about once in c.
-        unlikely = np.log1p(self.counts[rows]).sum() > np.log(5 * len(texts))
-        names_a_part = any(texts[part] in texts[code].split() for part in run)
-        return rows.tolist() if unlikely or names_a_part or self.hint[rows, column].any() else []
+        return bool(self._adds_up(self.counts, sums, parts)[rows].all())
+
+    def _is_telling(self, column: int, code: int, run: range) -> bool:
+        """Whether such a sum is hardly chance. A run meets a count of c steps about once in c."""
+        codes, texts = self.codes[:, column], self.texts[column]
+        if self.hint[codes == code, column].any():
+            return True
+        if any(texts[part] in texts[code].split() for part in run):
+            return True
+        # Few runs start or stop at an end of the list, and many lie within it.
+        block = range(min(code, run.start), max(code + 1, run.stop))
+        at_an_end = run.start == 0 or (len(block) == len(run) + 1 and block.stop == len(texts))
+        odds = 20 if at_an_end or code == 0 else 25 * len(texts)
+        steps = self.counts[codes == code] / _step(self.counts[np.isin(codes, run)])
+        return bool(np.log1p(steps).sum() > np.log(odds))
 
     def find_totals_by_name(self) -> None:
         """A row that is called a total, and is not known to add up, is never taken for data."""

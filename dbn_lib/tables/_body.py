@@ -1,0 +1,113 @@
+"""Where the strangers among a sheet's rows are: in runs at its two ends, or between its rows."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from dbn_lib.tables._answers import EDGE, Answers, form_of, value_of
+from dbn_lib.tables._cells import NO_ANSWER
+from dbn_lib.tables._roles import Roles
+from dbn_lib.tables._sheet import Sheet
+from dbn_lib.tables._strangers import RARE, Row
+
+
+class Body:
+    """The rows below a header. Any of them can be held against the rest."""
+
+    def __init__(self, sheet: Sheet, roles: Roles) -> None:
+        self.sheet = sheet
+        self.size = len(sheet.lines)
+        self.columns = dict(sheet.columns)
+        self.counted = sheet.counted
+        if sheet.counts is not None:
+            for name, counts in zip(sheet.counted, sheet.counts.T.tolist()):
+                self.columns[name] = list(map(repr, counts))
+        self.answers = {
+            name: Answers.of(cells, roles.declared.get(name, ()))
+            for name, cells in self.columns.items()
+        }
+
+    def without(self, rows: Collection[int]) -> dict[str, Answers]:
+        """The answers of all the other rows."""
+        return {
+            name: self.answers[name].without(cells[row] for row in rows)
+            for name, cells in self.columns.items()
+        }
+
+    def row(self, row: int, rest: dict[str, Answers]) -> Row:
+        return Row(dict(zip(self.columns, self._cells(row))), rest, self.counted)
+
+    def _cells(self, row: int) -> tuple[str, ...]:
+        return tuple(cells[row] for cells in self.columns.values())
+
+    def edge(self, order: Sequence[int], *, beside: Collection[int]) -> list[int]:
+        """The longest run of strangers from one end. Two may start alike, so all are held out."""
+        ordinary = self.size - len(beside)
+        fewest = 4 if len(self.columns) == 1 else 2  # a lone column has only one cell to go by
+        for length in range(min(EDGE, ordinary // 2, ordinary - fewest), 0, -1):
+            block = list(order[:length])
+            if self._are_strangers(block, [*block, *beside]):
+                return sorted(block)
+        return []
+
+    def _are_strangers(self, block: list[int], without: list[int]) -> bool:
+        if len(set(map(self._cells, block))) < len(block):  # a row that recurs is data
+            return False
+        at_foot = block[0] > 0
+        set_apart = at_foot and self._follows_the_first_gap(block[-1])
+
+        def fits(row: Row) -> bool:
+            return row.is_stranger() or (at_foot and row.is_summary(set_apart=set_apart))
+
+        def may_fit(row: Row) -> bool:  # beside a known statistic, such as a range beside a mean
+            return at_foot and row.is_labelled() and bool(row.rare)
+
+        # The innermost row is nearly always data, and then the others need no look.
+        rest = self.without(without)
+        inner = self.row(block[-1], rest)
+        if not (fits(inner) or may_fit(inner)):
+            return False
+        rows = [self.row(row, rest) for row in block]
+        if at_foot and inner.is_stranger() and inner.unlike:
+            return all(fits(row) or row.is_labelled() for row in rows)
+        return any(map(fits, rows)) and all(fits(row) or may_fit(row) for row in rows)
+
+    def _follows_the_first_gap(self, row: int) -> bool:
+        lines = self.sheet.lines
+        first = next((line for line in self.sheet.empty_lines if line > lines[0]), 0)
+        return lines[row - 1] < first < lines[row]
+
+    def misfits(self, *, beside: Collection[int]) -> list[int]:
+        """Headings and subtotals among observations: strangers with a cell of an odd form."""
+        if self.counted or len(self.columns) < 2:
+            return []
+        odd = {row for name in self.columns for row in self._odd_rows(name)}.difference(beside)
+        if 2 * len(odd) > self.size:
+            return []
+        rest = self.without([*odd, *beside])
+        rows = {i: self.row(i, rest) for i in odd if self._is_mostly_new(i, rest)}
+        rare = {i: tuple(row.values[name] for name in row.rare) for i, row in rows.items()}
+        times = Counter(rare.values())
+        # Rare cells that recur together are data. A lone one, such as "continued", may recur.
+        unique = [i for i in rows if times[rare[i]] == 1 or len(rows[i].filled) == 1]
+        return [i for i in unique if rows[i].is_stranger(among=len(odd))]
+
+    def _is_mostly_new(self, row: int, rest: dict[str, Answers]) -> bool:
+        """A quick test that every stranger passes. A survey may have many rows with a gap."""
+        cells = zip(self._cells(row), rest.values())
+        known = [
+            not own.sampled and value_of(cell) in own
+            for cell, own in cells
+            if cell not in NO_ANSWER
+        ]
+        return 2 * sum(known) < len(known)
+
+    def _odd_rows(self, name: str) -> list[int]:
+        """The rows whose cell in a column has a form that few others have."""
+        answers, cells = self.answers[name], self.columns[name]
+        rare = {form for form, times in answers.forms.items() if times <= RARE * answers.size}
+        if "fraction" in answers.forms.keys() - rare:
+            rare.discard("whole number")
+        if not rare:
+            return []
+        texts = {text for text in set(cells) if form_of(value_of(text)) in rare}
+        return [row for row, cell in enumerate(cells) if cell in texts]
