@@ -77,10 +77,12 @@ class Body:
         return lines[row - 1] < first < lines[row]
 
     def misfits(self, *, beside: Collection[int]) -> list[int]:
-        """Headings and subtotals among observations: strangers with a cell of an odd form."""
+        """Headings and subtotals among observations. They have an odd form, or lone answers."""
         if self.counted or len(self.columns) < 2:
             return []
-        odd = {row for name in self.columns for row in self._odd_rows(name)}.difference(beside)
+        odd = {row for name in self.columns for row in self._odd_rows(name)}
+        lone = Counter(row for name in self.columns for row in self._lone_rows(name))
+        odd = odd.union(row for row in lone if lone[row] > 1).difference(beside)
         if 2 * len(odd) > self.size:
             return []
         rest = self.without([*odd, *beside])
@@ -100,6 +102,14 @@ class Body:
             if cell not in NO_ANSWER
         ]
         return 2 * sum(known) < len(known)
+
+    def _lone_rows(self, name: str) -> list[int]:
+        """The rows with an answer that no other has, in a column where that is rare."""
+        answers = self.answers[name]
+        lone = {value for value, times in answers.times.items() if times == 1}
+        if answers.sampled or not 0 < len(lone) <= RARE * answers.size:
+            return []
+        return [row for row, cell in enumerate(self.columns[name]) if value_of(cell) in lone]
 
     def _odd_rows(self, name: str) -> list[int]:
         """The rows whose cell in a column has a form that few others have."""

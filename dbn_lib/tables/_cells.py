@@ -99,9 +99,8 @@ def decimal_mark(texts: Collection[str], delimiter: str | None) -> str | None:
     if delimiter not in (",", None):
         return None
     # Whoever parts cells with commas writes 1.125 for a fraction, and "1,125" beside 670.
-    if not any("," in text for text in doubtful):
-        return "."
-    return "." if any(text.isdigit() and len(text) > 1 for text in texts) else None
+    beside_large = any(text.isdigit() and len(text) > 1 for text in texts)
+    return "." if beside_large == any("," in text for text in doubtful) else None
 
 
 def listing(items: Iterable[str], limit: int = 6) -> str:

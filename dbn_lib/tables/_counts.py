@@ -15,8 +15,8 @@ from dbn_lib.tables._sheet import Sheet
 def with_counts(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     """Read the columns of counts as numbers, and keep only the labels beside them."""
     sheet = _without_footnotes(sheet, roles)
-    sheet = _with_zeros(sheet, roles)
-    counts = np.array([_read(sheet, name, roles, request) for name in roles.counted]).T
+    sheet = _with_zeros(sheet, roles, request)
+    counts = np.array([_read(sheet, name, request) for name in roles.counted]).T
     if not 0 < sum(counts.ravel().tolist()) < math.inf:
         names = listing(roles.counted)
         raise ValueError(f"count: {names} must add up to a positive, finite number")
@@ -35,23 +35,30 @@ def _without_footnotes(sheet: Sheet, roles: Roles) -> Sheet:
     return sheet.without(rows).noting(*(f"skipped {sheet.show(row)} as a remark" for row in rows))
 
 
-def _with_zeros(sheet: Sheet, roles: Roles) -> Sheet:
+def _with_zeros(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     """A pivot table leaves its zeros blank. They are taken on trust, until its margins add up."""
     cells = {name: bare_counts(sheet.columns[name]) for name in roles.counted}
     gaps = [name for name in cells if not NIL.isdisjoint(cells[name])]
     unproved = [name for name in gaps if name not in roles.fill]
-    if unproved and any(NIL.issuperset(row) for row in zip(*cells.values())):
-        return replace(sheet, columns=sheet.columns | cells)  # a row with no count may be no data
+    doubt = _about_a_gap(sheet, unproved, request) if unproved else ""
+    if doubt and any(NIL.issuperset(row) for row in zip(*cells.values())):
+        raise ValueError(doubt)  # a row with no count at all may be no data
     for name in gaps:
         cells[name] = ["0" if cell in NIL else cell for cell in cells[name]]
-    doubt = ""
-    if unproved:
-        text = next(cell for cell in sheet.columns[unproved[0]] if cell in NIL)
-        doubt = f"{sheet.at(unproved[0], text)} has no count"
     return replace(sheet, columns=sheet.columns | cells, blank_count=doubt)
 
 
-def _read(sheet: Sheet, name: str, roles: Roles, request: Request) -> list[float]:
+def _about_a_gap(sheet: Sheet, names: list[str], request: Request) -> str:
+    cells = sheet.columns[names[0]]
+    rows = [row for row, cell in enumerate(cells) if cell in NIL]
+    return (
+        f"count: {sheet.at(names[0], cells[rows[0]])} has no count. Pass {request.filling(names)} "
+        f"if that means 0, or {request.skipping(sheet.lines[row] for row in rows)} to leave out "
+        "what is not data"
+    )
+
+
+def _read(sheet: Sheet, name: str, request: Request) -> list[float]:
     cells = sheet.columns[name]
     texts = dict.fromkeys(cells)
     mark = request.decimal or decimal_mark(texts, sheet.delimiter)
@@ -66,10 +73,7 @@ def _read(sheet: Sheet, name: str, roles: Roles, request: Request) -> list[float
     values = {}
     for text in texts:
         value = number(text, mark)
-        if text in NIL:
-            gaps = [other for other in roles.counted if not NIL.isdisjoint(sheet.columns[other])]
-            problem = f"no count. Pass {request.filling(gaps)} if that means 0"
-        elif value is None:
+        if value is None:
             problem = f"{text!r}, which is not a number. Correct it"
         elif value < 0:
             problem = f"the negative count {text}. Correct it"

@@ -15,23 +15,30 @@ def with_merged_cells_filled(sheet: Sheet, roles: Roles, request: Request) -> Sh
     for name in roles.labels:
         if "" not in sheet.columns[name]:
             continue
-        if roles.counted:
+        if name in roles.fill:
+            sheet = _filled(sheet, name, roles)
+        elif roles.counted:
             sheet = _filled_among_counts(sheet, name, roles, request)
-        else:
-            sheet = _filled_among_observations(sheet, name, roles, request)
+        elif request.missing is None and len(sheet.columns) > 1:
+            _refuse_among_observations(sheet, name, request)
     return sheet
 
 
-def _filled_among_observations(sheet: Sheet, name: str, roles: Roles, request: Request) -> Sheet:
+def _filled(sheet: Sheet, name: str, roles: Roles) -> Sheet:
+    """Fill the rows that have a label further right. The others may be sums or footnotes."""
+    inner = _tuples(sheet, roles.labels[roles.labels.index(name) + 1 :])
+    cells = sheet.columns[name]
+    rows = zip(cells, accumulate(cells, own_or_above), inner)
+    filled = [above if any(right) or not right else own for own, above, right in rows]
+    return _with_labels(sheet, name, filled)
+
+
+def _refuse_among_observations(sheet: Sheet, name: str, request: Request) -> None:
     """Answers recur, so labels that are each written once, above blanks, may be merged cells."""
     cells = sheet.columns[name]
-    if name in roles.fill:
-        return _with_labels(sheet, name, list(accumulate(cells, own_or_above)))
     labels = list(filter(None, cells))
-    written_once = cells[0] and 1 < len(set(labels)) == len(labels) <= len(cells) / 2
-    if written_once and request.missing is None and len(sheet.columns) > 1:
+    if cells[0] and 1 < len(set(labels)) == len(labels) <= len(cells) / 2:
         raise _question(sheet, name, cells.index(""), request)
-    return sheet
 
 
 def _filled_among_counts(sheet: Sheet, name: str, roles: Roles, request: Request) -> Sheet:
@@ -40,11 +47,9 @@ def _filled_among_counts(sheet: Sheet, name: str, roles: Roles, request: Request
     position = roles.labels.index(name)
     outer = _tuples(sheet, roles.labels[:position])
     inner = _tuples(sheet, roles.labels[position + 1 :])
-    if name in roles.fill and name == roles.labels[-1]:
-        return _with_labels(sheet, name, list(accumulate(cells, own_or_above)))
     rows = [row for row in range(len(cells)) if any(inner[row])]  # the others may be sums
     written = [(outer[row], cells[row]) for row in rows if cells[row]]
-    if len(set(written)) < len(written) and name not in roles.fill:
+    if len(set(written)) < len(written):
         return sheet
 
     filled = list(cells)
@@ -52,8 +57,8 @@ def _filled_among_counts(sheet: Sheet, name: str, roles: Roles, request: Request
         if row and not cells[row] and outer[row] == outer[row - 1]:
             filled[row] = filled[row - 1]
     changed = [row for row in rows if filled[row] != cells[row]]
-    if name in roles.fill or not changed:
-        return _with_labels(sheet, name, filled)
+    if not changed:
+        return sheet
     whole = [(outer[row], filled[row], inner[row]) for row in rows if all(inner[row])]
     completes = len(set(whole)) == len(whole)
     label_follows = any(cells[changed[0] : rows[-1] + 1])

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from dbn_lib._core.types import Array
-from dbn_lib.tables._derived import refuse_derived_columns
+from dbn_lib.tables._derived import refuse_derived_columns, refuse_derived_rows
 from dbn_lib.tables._request import Levels, Request
 from dbn_lib.tables._roles import Roles
 from dbn_lib.tables._sheet import Sheet
+from dbn_lib.tables._strays import refuse_rows_outside_a_total, refuse_rows_that_break_a_margin
 from dbn_lib.tables._sums import Mask, Sums, find_sums
 
-NO_SUMS = Sums([], exact=True, ways=0, labelled=False)
+NO_SUMS = Sums([], exact=True, ways=0, labelled=False, complete=False)
 
 
 def without_margins(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
@@ -19,18 +20,11 @@ def without_margins(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     names, counts = roles.counted, sheet.counts
     if counts is None:
         return sheet
-    labels = sheet.columns or {"": [""] * len(sheet.lines)}
-    down = across = NO_SUMS
-    if request.totals is not False:
-        down = find_sums(list(labels.values()), counts, _declared(labels, roles.declared))
-    if request.totals is not False and roles.across:
-        across = find_sums([names], counts.T, _declared({roles.across: names}, roles.declared))
+    refuse_derived_rows(sheet, counts, roles, request)
+    down, across = _find_margins(sheet, counts, roles, request)
     found = [sums for sums in (down, across) if sums.rows]
-    exact = all(sums.exact for sums in found)
-    if sheet.blank_count and not (found and exact):
-        raise ValueError(
-            f"count: {sheet.blank_count}. Pass {request.filling(names)} if that means 0"
-        )
+    if sheet.blank_count and not (found and all(sums.exact for sums in found)):
+        raise ValueError(sheet.blank_count)
 
     columns = [names[column] for column in across.rows]
     kept = np.delete(np.delete(counts, across.rows, axis=1), down.rows, axis=0)
@@ -43,25 +37,47 @@ def without_margins(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
         refuse_derived_columns(kept, counted, roles, request)
     if not found:
         return sheet
+    if request.totals:
+        _refuse_parts_of_parts(sheet, counts, down, request)
+        return rest
 
-    if request.totals is None:
-        if len(down.rows) > 1:
-            _refuse_nested_labels(rest, what)
-        row_labels = {cells[row] for cells in labels.values() for row in down.rows}
-        crossed = not row_labels.isdisjoint(columns)  # one word heads a row and a column
-        # Round numbers, such as 10, 20 and 30 in a made-up table, add up in many ways by chance.
-        varied = len(np.unique(kept)) > 3
-        certain = (sums.labelled or (varied and (crossed or sums.ways > 1)) for sums in found)
-        if not (exact and all(certain)):
-            caution = "" if exact else ", though the counts do not add up exactly"
-            some = ". If only some are sums, skip= their lines" if down.rows[1:] else ""
-            raise ValueError(
-                f"count: {what} may hold a sum of others{caution}. "
-                f"Pass totals=True to leave sums out, or totals=False if this is data{some}"
-            )
-        rest = rest.noting(f"skipped {what}, where the counts are sums of others")
-    _refuse_rows_outside_the_total(sheet, counts, down, request)
-    return rest
+    if len(down.rows) > 1:
+        _refuse_nested_labels(rest, what)
+    row_labels = {cells[row] for cells in sheet.columns.values() for row in down.rows}
+    if not _are_certain(found, kept, crossed=not row_labels.isdisjoint(columns)):
+        exact = all(sums.exact for sums in found)
+        caution = "" if exact else ", though the counts do not add up exactly"
+        some = ". If only some are sums, skip= their lines" if down.rows[1:] else ""
+        raise ValueError(
+            f"count: {what} may hold a sum of others{caution}. "
+            f"Pass totals=True to leave sums out, or totals=False if this is data{some}"
+        )
+    return rest.noting(f"skipped {what}, where the counts are sums of others")
+
+
+def _find_margins(sheet: Sheet, counts: Array, roles: Roles, request: Request) -> tuple[Sums, Sums]:
+    """The rows that are sums, and the columns."""
+    if request.totals is False:
+        return NO_SUMS, NO_SUMS
+    labels = sheet.columns or {"": [""] * len(sheet.lines)}
+    down = find_sums(list(labels.values()), counts, _declared(labels, roles.declared))
+    refuse_rows_outside_a_total(sheet, counts, down, request)
+    if not roles.across:
+        return down, NO_SUMS
+    heads = {roles.across: roles.counted}
+    across = find_sums([roles.counted], counts.T, _declared(heads, roles.declared))
+    if not across.complete:
+        refuse_rows_that_break_a_margin(sheet, counts, request)
+    return down, across
+
+
+def _are_certain(found: list[Sums], kept: Array, *, crossed: bool) -> bool:
+    """`crossed` says that one word heads both a row of sums and a column of them."""
+    # Round numbers, such as 10, 20 and 30 in a made-up table, add up in many ways by chance.
+    varied = len(np.unique(kept)) > 3
+    return all(
+        sums.exact and (sums.labelled or (varied and (crossed or sums.ways > 1))) for sums in found
+    )
 
 
 def _describe(sheet: Sheet, rows: list[int], columns: list[str]) -> str:
@@ -71,29 +87,16 @@ def _describe(sheet: Sheet, rows: list[int], columns: list[str]) -> str:
     return ", ".join(places + [f"column {name!r}" for name in columns])
 
 
-def _refuse_rows_outside_the_total(
-    sheet: Sheet, counts: Array, down: Sums, request: Request
-) -> None:
-    """A total says which rows are data. Others may be remarks below it, or parts of parts."""
-    if not down.rows:
-        return
-    last = down.rows[-1]
-    above = np.delete(counts[:last], down.rows[:-1], axis=0)
-    below = [row for row in range(last + 1, len(counts)) if sheet.lines[row] not in request.keep]
-    closes = len(sheet.columns) == 1 and np.allclose(above.sum(axis=0), counts[last], rtol=0.02)
-    if below and closes and (down.labelled or len(above) > len(counts[last + 1 :])):
-        lines = [sheet.lines[row] for row in below]
-        raise ValueError(
-            f"path: {sheet.show(below[0])} stands below the total of all the rows above. Pass "
-            f"{request.skipping(lines)} to leave out what is not data, or "
-            f"{request.keeping(lines)} for what is data"
-        )
-    is_one_total = len(sheet.columns) == len(down.rows) == 1 and not down.exact
-    if is_one_total and above.sum() > 1.1 * counts[last].sum():
-        raise ValueError(
-            f"count: the other rows add up to more than {sheet.show(last)}, so some of them may be "
-            f"parts of others. Add their lines to {request.skipping([sheet.lines[last]])}"
-        )
+def _refuse_parts_of_parts(sheet: Sheet, counts: Array, down: Sums, request: Request) -> None:
+    """Where a lone total is far too small, leaving it out does not make the rest a table."""
+    if len(sheet.columns) == len(down.rows) == 1 and not down.exact:
+        [row] = down.rows
+        if counts.sum() - counts[row].sum() > 1.1 * counts[row].sum():
+            raise ValueError(
+                f"count: the other rows add up to more than {sheet.show(row)}, so some of them may "
+                f"be parts of others. Add their lines to {request.skipping([sheet.lines[row]])}; "
+                "or, if that row is data, pass totals=False"
+            )
 
 
 def _refuse_nested_labels(rest: Sheet, what: str) -> None:

@@ -30,7 +30,7 @@ class Sheet:
     categories: Mapping[str, list[str]] = field(default_factory=dict)  # that a frame declares
     counts: Array | None = None  # a row for each line, and a column for each column of counts
     counted: tuple[str, ...] = ()  # the names of those columns
-    blank_count: str = ""  # names an empty count that was taken for 0, if any
+    blank_count: str = ""  # the question about an empty count that was taken for 0, if any
     notes: tuple[str, ...] = ()  # become warnings once reading has succeeded
 
     def place(self, line: int) -> str:

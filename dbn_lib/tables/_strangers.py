@@ -39,6 +39,8 @@ class Row:
 
     def is_stranger(self, among: int = 1) -> bool:
         """Whether no cell recurs, or most are rare. `among` is the number of rows looked at."""
+        if any(map(self._is_number_among_words, self.unlike)):
+            return among * self.chance <= RARE or bool(self.counted)
         if self.counted:
             return self._is_stranger_among_counts()
         surprising = {n for n in self.new if not self.answers[n].is_on_scale(self.values[n])}
@@ -48,6 +50,12 @@ class Row:
         if not rare and not self.words:  # an ID with no answers is a person
             return False
         return among * math.prod(self.new[name] for name in surprising) <= RARE
+
+    def _is_number_among_words(self, name: str) -> bool:
+        """As where a row numbers the columns, or where answers are counted up below the data."""
+        are_labels = name in self.rare or bool(self.counted)
+        only_words = self.answers[name].forms.keys() - {"blank"} == {"word"}
+        return are_labels and only_words and isinstance(self.values[name], float)
 
     def _is_stranger_among_counts(self) -> bool:
         """Here new labels are the rule, so the row must also differ in form."""

@@ -3,6 +3,7 @@
 Words play a small part. "Total" makes a sum certain, and "All" makes a near miss suspicious.
 """
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ HINT = re.compile(r"(?i).*\b(sub)?totals?\b.*|\(?(all|sum|overall)\)?:?")
 MAX_PATTERNS = 64  # of blanks and hints in a row; with more, they are missing answers
 MAX_LABELS = 100  # of one column, among which runs are added up
 FOOT = 3  # the last labels, which may sum up any run above them
+ODDS = 20  # against a sum by chance, from which it is worth a question
 Mask = NDArray[np.bool_]
 
 
@@ -30,6 +32,7 @@ class Sums:
     exact: bool  # all of them add up
     ways: int  # the number of separate patterns that add up
     labelled: bool  # their labels leave no doubt
+    complete: bool  # one is the sum of all the rows that are left
 
 
 def find_sums(labels: list[list[str]], counts: Array, declared: Mask) -> Sums:
@@ -52,7 +55,8 @@ def find_sums(labels: list[list[str]], counts: Array, declared: Mask) -> Sums:
     if search.is_aggregated and search.plain.all():
         search.find_sums_of_runs()
         search.find_grand_total()
-    search.find_totals_by_name()
+    if not search.has_grand_total():
+        search.find_totals_by_name()
     return search.result()
 
 
@@ -66,9 +70,10 @@ def _runs(size: int) -> Iterator[tuple[int, range]]:
         yield from ((position, run) for run in runs if 0 <= run.start < run.stop - 1 < size)
 
 
-def _step(counts: Array) -> int:
-    """What the counts are rounded to. Made-up ones, such as 10, 20 and 30, often add up."""
-    return next(step for step in (100, 10, 5, 1) if step == 1 or not (counts % step).any())
+def odds_against(sums: Array, parts: Array) -> float:
+    """Other counts add up to one of c steps about once in c. Made-up ones go in round steps."""
+    step = next(step for step in (100, 10, 5, 1) if step == 1 or not (parts % step).any())
+    return math.exp(min(np.log1p(sums / step).sum(), 100))
 
 
 class Search:
@@ -272,7 +277,7 @@ class Search:
         return bool(self._adds_up(self.counts, sums, parts)[rows].all())
 
     def _is_telling(self, column: int, code: int, run: range) -> bool:
-        """Whether such a sum is hardly chance. A run meets a count of c steps about once in c."""
+        """Whether such a sum is hardly chance, by its label or by its size."""
         codes, texts = self.codes[:, column], self.texts[column]
         if self.hint[codes == code, column].any():
             return True
@@ -281,9 +286,9 @@ class Search:
         # Few runs start or stop at an end of the list, and many lie within it.
         block = range(min(code, run.start), max(code + 1, run.stop))
         at_an_end = run.start == 0 or (len(block) == len(run) + 1 and block.stop == len(texts))
-        odds = 20 if at_an_end or code == 0 else 25 * len(texts)
-        steps = self.counts[codes == code] / _step(self.counts[np.isin(codes, run)])
-        return bool(np.log1p(steps).sum() > np.log(odds))
+        tries = 1 if at_an_end or code == 0 else len(texts)
+        odds = odds_against(self.counts[codes == code], self.counts[np.isin(codes, run)])
+        return odds > ODDS * tries
 
     def find_totals_by_name(self) -> None:
         """A row that is called a total, and is not known to add up, is never taken for data."""
@@ -311,4 +316,4 @@ class Search:
         several = self.counts[rows].size > 1 or all_new
         by_marks = several and (own & self.marked[rows]).any(axis=1).all()
         ways = self.ways if own.any(axis=1).all() else min(self.ways, 1)
-        return Sums(rows, self.exact, ways, bool(by_name or by_marks))
+        return Sums(rows, self.exact, ways, bool(by_name or by_marks), self.has_grand_total())

@@ -218,7 +218,7 @@ def test_the_layouts_of_a_pivot_table(text, count, counts):
     [
         ("a,n\nx,7\nu,2\nv,5\ny,20\nu,9\nv,11\nTotal,27\n", {"count": "n"}, "two variables"),
         ("a,no,yes\nx,5,\ny,7,11\n", {"count": ["no", "yes"]}, "line 2 .*'yes' has no count"),
-        ("a,n\nx,60\nof x,30\ny,40\nTotal,100\n", {"count": "n", "totals": True}, "parts of"),
+        ("a,n\nx,60\nof x,30\ny,40\nTotal,99\n", {"count": "n", "totals": True}, "parts of"),
         ("a,b\nx,30 of 50\ny,20 of 50\n", {}, "line 2 .*alone in its cell.*count=False"),
         ("  off on\nx  3  9\ny 14  2\nz of 1 1\n", {}, "alone in its cell"),
         ("a,n\nx,0\nTotal,5\n", {"count": "n", "totals": True}, "nothing but line 3"),

@@ -38,6 +38,7 @@ def test_the_extra_headers_of_a_survey_tool_are_skipped_under_a_known_one():
         ("a,b\n" + BODY + "other,no comment\n", 26),
         ("a,b\nPrefer not to say,Rather not say\n" + BODY, 2),
         ("a,b\n" + BODY[:17] + "Second wave,\n" + BODY[17:], 5),
+        ("a,b\n" + BODY[:17] + "Sex,Smoker\n" + BODY[17:], 5),
         ("a,b\n" + BODY[:17] + "Subtotal,3\n" + BODY[17:], 5),
     ],
 )
@@ -49,7 +50,7 @@ def test_a_row_of_new_cells_is_asked_about(text, line):
     assert read(text, keep=[line]).total == 25
 
 
-@pytest.mark.parametrize("body", [BODY + "other,no\n", "f,ex\n" + BODY, BODY + "x,y\n" + BODY])
+@pytest.mark.parametrize("body", [BODY + "other,no\n", "f,ex\n" + BODY, BODY + "x,no\n" + BODY])
 def test_a_rare_answer_is_data(body):
     assert read("a,b\n" + body).total == body.count("\n")
 
