@@ -42,7 +42,7 @@ class Body:
     def edge(self, order: Sequence[int], *, beside: Collection[int]) -> list[int]:
         """The longest run of strangers from one end. Two may start alike, so all are held out."""
         ordinary = self.size - len(beside)
-        fewest = 4 if len(self.columns) == 1 else 2  # a lone column has only one cell to go by
+        fewest = 4 if len(self.columns) == 1 else 3  # a lone column has only one cell to go by
         for length in range(min(EDGE, ordinary // 2, ordinary - fewest), 0, -1):
             block = list(order[:length])
             if self._are_strangers(block, [*block, *beside]):

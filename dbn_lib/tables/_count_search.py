@@ -9,7 +9,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 
 from dbn_lib.tables._cells import (
     NIL,
@@ -41,6 +41,7 @@ def find_counts(
 
     candidates = sheet.columns.keys() - listed - excluded - {sheet.row_names}
     numbers = _numbers(sheet, candidates) if len(sheet.columns) > 1 else {}
+    numbers = {name: own for name, own in numbers.items() if not _number_the_rows(own)}
     used = listed if request.columns else sheet.columns.keys() - excluded - {sheet.row_names}
     # An identifier that is not used tells the rows apart whether or not they have counts.
     ignored = {name for name in sheet.columns.keys() - used if _is_identifier(sheet.columns[name])}
@@ -93,8 +94,8 @@ def _refuse_counts_within_text(sheet: Sheet, names: list[str]) -> None:
         if 2 * len(mixed) > len(cells) and len(cells) <= FEW_LEVELS:
             raise ValueError(
                 f"count: {sheet.at(name, mixed[0])} has {mixed[0]!r}. If there is a count in that, "
-                "save the table as CSV with each count alone in its cell. If each row is one "
-                "observation, pass count=False"
+                "save the table as CSV with each count alone in its cell; or, if spaces part the "
+                "columns, name them in count=. If each row is one observation, pass count=False"
             )
 
 
@@ -140,7 +141,7 @@ def _possible_counts(
 ) -> list[str]:
     """The columns of numbers that are not needed to tell the rows apart, and are no codes."""
     if len(sheet.lines) == 1:  # a row of counts under their labels
-        return list(numbers) if numbers.keys() >= set(names) else []
+        return list(numbers) if len(numbers) > 1 else []
     for suspects in _suspects(sheet, names, numbers):
         key = [name for name in names if name not in suspects]
         if not key and sheet.row_names:
@@ -269,6 +270,10 @@ def _are_shares(cells: list[str], values: list[float]) -> bool:
     if not any(value % 1 for value in values) and "%" not in cells[0]:
         return False
     return any(math.isclose(sum(values), whole, rel_tol=0.005) for whole in (1, 100))
+
+
+def _number_the_rows(values: list[float]) -> bool:
+    return len(values) > FEW_LEVELS and all(b - a == 1 for a, b in pairwise(values))
 
 
 def _is_identifier(cells: list[str]) -> bool:

@@ -44,9 +44,10 @@ def refuse_derived_columns(
     declared = roles.declared.get(roles.across or "", ())
     if found := [name for name, odd in zip(names, derived) if odd and name not in declared]:
         counted = [name for name in roles.counted if name not in found]
+        levels = {roles.across: list(names)}
         raise ValueError(
             f"count: column {found[0]!r} may hold shares or averages. Pass count={counted} with "
-            f"{request.excluding(found)} to leave those out, or totals=False if they are counts"
+            f"{request.excluding(found)} to leave those out, or levels={levels} if all are counts"
         )
 
 

@@ -34,7 +34,7 @@ def from_frame(frame: Any, request: Request) -> Sheet:
         categories[name] = [as_text(value) for value in declared]
 
     if not isinstance(frame, Mapping):
-        columns = _checked_header(columns, request)
+        columns = _checked_header(frame, columns, request)
     lengths = {name: len(cells) for name, cells in columns.items()}
     if len(set(lengths.values())) > 1:
         raise ValueError(f"path: the columns must be equally long, but have lengths {lengths}")
@@ -51,24 +51,34 @@ def from_frame(frame: Any, request: Request) -> Sheet:
     return replace(sheet.without({*skip, *empty}), empty_lines=empty)
 
 
-def _checked_header(columns: dict[str, list[str]], request: Request) -> dict[str, list[str]]:
+def _checked_header(
+    frame: Any, columns: dict[str, list[str]], request: Request
+) -> dict[str, list[str]]:
     """pandas takes any first line for the header, and calls a column with no name "Unnamed"."""
     unnamed = [name for name in columns if re.fullmatch(r"Unnamed: [1-9]\d*", name)]
     columns = {name: cells for name, cells in columns.items() if name not in unnamed or any(cells)}
-    rows = set(islice(zip(*columns.values()), 2000)) - {tuple(columns)}
+    rows = set(islice(zip(*columns.values()), 2000))
+    if len(columns) > 1:  # files that were joined keep their headers
+        rows -= {tuple(columns)}
     stems = {name: name.rpartition(".")[0] for name in columns}  # a second "3" becomes "3.1"
     written = [stem if stem and stem in columns else name for name, stem in stems.items()]
     answered = [name for name, cells in zip(written, zip(*rows)) if set(cells) - {""} > {name}]
     numbered = list(columns) == [str(i) for i in range(len(columns))]
     if request.names.intersection(map(str.casefold, columns)):
         return columns
-    if columns.keys() & unnamed or (len(answered) == len(columns) > 1 and not numbered):
+    is_data = 0 < len(answered) == len(columns) and not numbered
+    if columns.keys() & unnamed or is_data or _is_uncut(frame):
         raise ValueError(
             f"path: the frame's columns are called {listing(columns)}, which may be a title or "
-            "data. Read its file with dl.read_table; or, if these are the names, pass "
-            f"columns={list(columns)}"
+            "data, or an uncut line. Give read_table the file itself; or, if these are the names, "
+            f"pass columns={list(columns)}"
         )
     return columns
+
+
+def _is_uncut(frame: Any) -> bool:
+    """pandas cuts lines only at commas, unless it is told otherwise."""
+    return len(frame.columns) == 1 and bool(re.search("[;|\t]", str(frame.columns[0])))
 
 
 def _named_columns(frame: Any) -> Iterator[tuple[str, Any]]:

@@ -9,10 +9,15 @@ from dbn_lib.tables._request import Request
 from dbn_lib.tables._roles import Roles
 from dbn_lib.tables._sheet import Sheet
 
+DITTO = {'"', "〃"}
+
 
 def with_merged_cells_filled(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     """A spreadsheet writes a merged label once, and leaves the cells below it blank."""
     for name in roles.labels:
+        if not DITTO.isdisjoint(sheet.columns[name][1:]):
+            labels = accumulate(sheet.columns[name], lambda up, cell: up if cell in DITTO else cell)
+            sheet = replace(sheet, columns=sheet.columns | {name: list(labels)})
         if "" not in sheet.columns[name]:
             continue
         if name in roles.fill:

@@ -101,18 +101,27 @@ def _first_header(rows: list[Row], full: list[int], request: Request) -> int:
     else:
         first = full[-1]
     if _looks_like_data(rows, first):
-        names = list(filter(None, rows[first].cells))
-        counted = _number_over_numbers(rows, first)
-        naming = f"count={counted!r}" if counted else f"columns={names}"
-        numbers = list(filter(is_number, names))
-        if 1 < len(numbers) < len(rows[first].cells):
-            naming = f"count={numbers} for a cross-tab, or else {naming}"
-        raise ValueError(
-            f"path: {rows[first]} looks like data, not like a header. If it is data, name the "
-            f"columns, as in names={_placeholders(len(rows[first].cells))}. If it is the header, "
-            f"pass {naming}"
-        )
+        raise ValueError(_question_about_data(rows, first, request))
     return first
+
+
+def _question_about_data(rows: list[Row], index: int, request: Request) -> str:
+    row = rows[index]
+    names = list(filter(None, row.cells))
+    numbers = _numbers_over_numbers(rows, index)
+    naming = f"columns={names}"
+    if len(numbers) == 1 < len(names):
+        naming = f"count={numbers[0]!r}"
+    elif len(numbers) > 1:
+        naming = f"count={numbers} for a cross-tab, or else {naming}"
+    renaming = f"name the columns, as in names={_placeholders(len(row.cells))}"
+    if index and len(rows[index - 1].cells) == len(row.cells):
+        above = rows[index - 1]
+        renaming = f"complete the header {above}: {_renaming(above, len(row.cells), request)}"
+    return (
+        f"path: {row} looks like data, not like a header. If it is data, {renaming}. "
+        f"If it is the header, pass {naming}"
+    )
 
 
 def _placeholders(width: int) -> list[str]:
@@ -134,19 +143,22 @@ def _recurring(rows: list[Row], index: int) -> int:
 
 def _looks_like_data(rows: list[Row], index: int) -> bool:
     row = rows[index]
+    below = rows[index + 1 : index + 10 * SAMPLE]
+    if len(row.cells) == 1 and any(other.cells == row.cells for other in below):
+        return True
     if _is_numbered(row):  # as pandas numbers columns, so doubtful only if every name recurs
         return _recurring(rows, index) >= max(row.filled, 2)
-    if _number_over_numbers(rows, index):
-        return True
-    return 2 * _recurring(rows, index) >= max(row.filled, 2)
+    if _over_numbers(row, below):
+        return False
+    return bool(_numbers_over_numbers(rows, index)) or 2 * _recurring(rows, index) >= max(
+        row.filled, 2
+    )
 
 
-def _number_over_numbers(rows: list[Row], index: int) -> str | None:
-    """A row's lone number, if it heads the only numbers. Several may be a cross-tab's years."""
-    cells = rows[index].cells
+def _numbers_over_numbers(rows: list[Row], index: int) -> list[str]:
+    """A row's numbers that head numbers. They may be data, or a cross-tab's years."""
     below = rows[index + 1].cells if index + 1 < len(rows) else ()
-    here, there = ([i for i, cell in enumerate(row) if is_number(cell)] for row in (cells, below))
-    return cells[here[0]] if len(here) == 1 and here == there else None
+    return [a for a, b in zip(rows[index].cells, below) if is_number(a) and is_number(b)]
 
 
 def _looks_like_names(rows: list[Row], index: int) -> bool:
@@ -172,7 +184,7 @@ def _repeats(rows: list[Row]) -> bool:
 def _over_numbers(row: Row, below: list[Row]) -> bool:
     """Whether a word of the row stands over a column of numbers."""
     pairs = zip(row.cells, zip(*(other.cells for other in below[:5])))
-    words = (under for word, under in pairs if word not in NO_ANSWER)
+    words = (under for word, under in pairs if word not in NO_ANSWER and not is_number(word))
     return any(2 * sum(map(is_number, under)) > len(under) for under in words)
 
 

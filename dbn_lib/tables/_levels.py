@@ -119,7 +119,7 @@ def _check_size(name: str, levels: Levels, rows: float, request: Request) -> Non
     """Refuse a column that cannot be a unit, or that is very unlikely to be meant as one."""
     if len(levels) == 1:
         what = "is empty" if levels[0] == MISSING else f"is constant (always {levels[0]!r})"
-        raise NotAUnit(f"column {name!r} {what}, and a unit needs two states")
+        raise NotAUnit(f"column {name!r} {what}, and a variable needs two levels")
     values = [number(level) for level in levels[:1000] if level != MISSING]
     numeric = None not in values
     fractions = numeric and any(value % 1 for value in values if value)

@@ -33,7 +33,7 @@ def without_margins(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     what = _describe(sheet, down.rows, columns)
     if not kept.any():
         raise ValueError(f"count: there is nothing but {what}; pass totals=False if that is data")
-    if request.totals is not False and roles.across:
+    if roles.across and not across.complete:  # the parts of a total are counts
         refuse_derived_columns(kept, counted, roles, request)
     if not found:
         return sheet

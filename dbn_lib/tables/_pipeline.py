@@ -16,6 +16,7 @@ from dbn_lib.tables._margins import without_margins
 from dbn_lib.tables._request import Levels, Request
 from dbn_lib.tables._roles import assign_roles
 from dbn_lib.tables._sheet import with_row_names
+from dbn_lib.tables._stacks import refuse_stacked_tables
 from dbn_lib.tables._text import read_text
 
 
@@ -45,6 +46,7 @@ def read(source: Any, request: Request) -> Reading:
         sheet = with_counts(sheet, roles, request)
         sheet = without_margins(sheet, roles, request)
         sheet = without_strangers(sheet, roles, request)
+        refuse_stacked_tables(sheet, request)
         sheet = in_long_form(sheet, roles.across)
     else:
         sheet = without_strangers(sheet, roles, request)

@@ -79,6 +79,9 @@ def as_request(
     counted: list[str] | None = None
     if count is not None and not auto:
         counted = [] if count is False else as_names(count, "count")
+    skipped, kept = _as_lines(skip, "skip"), _as_lines(keep, "keep")
+    if both := skipped & kept:
+        raise ValueError(f"skip and keep both list {min(both)}; choose one")
     return Request(
         count=counted,
         auto=auto,
@@ -91,8 +94,8 @@ def as_request(
         merge_case=_as_answer(merge_case, "merge_case"),
         max_levels=None if max_levels is None else as_int(max_levels, "max_levels", 2),
         totals=_as_answer(totals, "totals"),
-        skip=_as_lines(skip, "skip"),
-        keep=_as_lines(keep, "keep"),
+        skip=skipped,
+        keep=kept,
         decimal=None if decimal is None else as_choice(decimal, "decimal", (".", ",")),
         encoding=encoding,
         usual_count=usual_count,

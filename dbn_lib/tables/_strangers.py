@@ -47,7 +47,8 @@ class Row:
         rare = surprising.intersection(self.rare)
         if self.familiar and len(rare) <= len(self.familiar):
             return False
-        if not rare and not self.words:  # an ID with no answers is a person
+        only_ids = all(self.new.get(name, 1) > 1 - RARE for name in self.filled)
+        if only_ids and not self.words:  # a person who gave no answer
             return False
         return among * math.prod(self.new[name] for name in surprising) <= RARE
 

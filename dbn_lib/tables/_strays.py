@@ -5,7 +5,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -14,40 +14,59 @@ from dbn_lib.tables._request import Request
 from dbn_lib.tables._sheet import Sheet
 from dbn_lib.tables._sums import FOOT, MAX_LABELS, ODDS, Sums, odds_against
 
+MAX_TRIES = 500
+
 
 def refuse_rows_outside_a_total(sheet: Sheet, counts: Array, sums: Sums, request: Request) -> None:
     """Ask if a row near an end is the sum of all the others but a few."""
-    size = len(counts)
-    if sums.complete or size > MAX_LABELS:
+    rows = range(len(counts))
+    if sums.complete or len(rows) > MAX_LABELS:
         return
-    known = set(sums.rows)
-    for total in sorted({*sums.rows[-1:], *range(size)[-FOOT:], 0}, reverse=True):
-        others = [row for row in range(size) if row != total and row not in known]
-        excess = counts[others].sum(axis=0) - counts[total]
-        if not excess.any() or (excess < 0).any():
-            continue
-        odds = math.inf if total in known else odds_against(counts[total], counts[others])
-        for strays in _few_of(others, total, odds):
-            if np.allclose(counts[strays].sum(axis=0), excess, rtol=1e-9):
-                lines = [sheet.lines[row] for row in strays]
-                raise ValueError(
-                    f"count: {sheet.show(total)} is the sum of the other rows, but for "
-                    f"{', '.join(map(sheet.show, strays))}. Pass {request.skipping(lines)} to "
-                    f"leave out what is a part of another row or no data, "
-                    f"{request.skipping([sheet.lines[total]])} to leave out only the sum, or "
-                    "totals=False if all this is data"
-                )
+    ends = sorted({*sums.rows[-1:], *rows[-FOOT:], 0}, reverse=True)
+    ends = [row for row in ends if _has_own_label(sheet, row)]
+    # A sum that was found may be chance, so the search is also made without.
+    for known, total in product(dict.fromkeys([tuple(sums.rows), ()]), ends):
+        others = [row for row in rows if row != total and row not in known]
+        if strays := _left_out(counts, total, others, sums):
+            lines = [sheet.lines[row] for row in strays]
+            raise ValueError(
+                f"count: {sheet.show(total)} is the sum of the other rows, but for "
+                f"{', '.join(map(sheet.show, strays))}. Pass {request.skipping(lines)} to leave "
+                "out what is a part of another row or no data, "
+                f"{request.skipping([sheet.lines[total]])} to leave out only the sum, or "
+                "totals=False if all this is data"
+            )
 
 
-def _few_of(rows: list[int], total: int, odds: float) -> Iterator[list[int]]:
-    """The rows below a total, and then any one, two or three, while a match would be no chance."""
+def _left_out(counts: Array, total: int, others: list[int], sums: Sums) -> list[int]:
+    """The few of the other rows without which they add up to the total, and hardly by chance."""
+    excess = counts[others].sum(axis=0) - counts[total]
+    if not excess.any() or (excess < 0).any():
+        return []
+    is_suspect = total in sums.rows
+    for strays, tries in _few_of(others, total):
+        if np.allclose(counts[strays].sum(axis=0), excess, rtol=1e-9):
+            parts = [row for row in others if row not in strays]
+            unlikely = odds_against(counts[total], counts[parts]) > ODDS * tries
+            if unlikely or (is_suspect and (tries == 1 or not sums.exact)):
+                return strays
+    return []
+
+
+def _has_own_label(sheet: Sheet, row: int) -> bool:
+    columns = sheet.columns.values()
+    return any(not cells[row] or cells.count(cells[row]) == 1 for cells in columns)
+
+
+def _few_of(rows: list[int], total: int) -> Iterator[tuple[list[int], int]]:
+    """The rows below a total, and then any one, two or three; each with the number of its like."""
     below = [row for row in rows if row > total]
-    if 0 < 2 * len(below) < len(rows) and odds > ODDS:
-        yield below
+    if 0 < 2 * len(below) < len(rows):
+        yield below, 1
     for number in range(1, 4):
         tries = math.comb(len(rows), number)
-        if 2 * number < len(rows) and ODDS * tries < min(odds, 10**5):
-            yield from map(list, combinations(rows, number))
+        if 2 * number < len(rows) and tries <= MAX_TRIES:
+            yield from ((list(few), tries) for few in combinations(rows, number))
 
 
 def refuse_rows_that_break_a_margin(sheet: Sheet, counts: Array, request: Request) -> None:

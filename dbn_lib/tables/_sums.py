@@ -148,6 +148,8 @@ class Search:
         at_an_end = np.isin(np.arange(len(exact)), (0, len(exact) - 1))
         hinted = self.hinted_rows
         is_base = (np.isclose(sums, 100) & (self.counts > 100)).all(axis=1)  # under percentages
+        if self.width == 1:  # the number of those asked, of whom some gave no answer
+            is_base[-1] |= ((sums <= self.counts) & (self.counts <= 1.15 * sums))[-1].all()
         near = (hinted | at_an_end) & (self._is_near(sums, hinted) | is_base) & nearly
         for row in np.flatnonzero((exact | near) & (parts > 1) & self.plain)[::-1]:
             if self._own_labels([row]).any() or self.marked[row].all():

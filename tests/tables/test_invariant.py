@@ -37,6 +37,9 @@ VARIABLES = {
 SUM_LABELS = ["Total", "Zusammen", "合计", "Yhteensä", "Everybody", ""]
 TITLES = [["Table 3"], ["Enquête 2024, vague 2"], ["# exported at noon"]]
 FOOTNOTES = ["Source: the 2020 census", "Quelle: eigene Erhebung", "* provisional"]
+HEADINGS = ["Day 2", "Nachmittag", "второй поток"]
+STATISTICS = {"平均": np.mean, "Středová": np.median, "Σ": np.sum, "Hajonta": np.std, "كم": len}
+STRAYS = ["part", "partial sum", "column numbers", "mean", "remark", "shares"]
 
 
 @dataclass
@@ -49,6 +52,7 @@ class File:
     body: list[list[str]]
     count: str | list[str] | bool = False
     has_sums: bool = False
+    merged: list[str] = field(default_factory=list)
     above: list[list[str]] = field(default_factory=list)
     junk: list[list[str]] = field(default_factory=list)  # the very rows that are no data
     delimiter: str = ","
@@ -71,9 +75,12 @@ class File:
         lines = {line for line, row in enumerate(self.rows(), 1) if id(row) in map(id, self.junk)}
         if argument in ("skip", "keep"):
             return [line for line in value if (line in lines) == (argument == "skip")] or None
+        if argument == "levels":  # offered where a column of counts may be derived from others
+            return value
         if argument == "count" and isinstance(self.count, list):
             return self.count  # which columns of numbers are labels, only the writer can say
         facts = {"count": self.count, "totals": self.has_sums, "columns": self.names}
+        facts["fill"] = self.merged
         return value if (argument, value) in [*facts.items(), ("merge_case", False)] else None
 
 
@@ -160,6 +167,7 @@ def add_margins(file, kind, label):
 
 
 def merge_first_column(file):
+    file.merged = file.names[:1]
     above = None
     for row in file.body:
         row[0], above = ("" if row[0] == above else row[0]), row[0]
@@ -242,6 +250,76 @@ def test_cross_tabs_with_any_margins(rng, label, named):
     file = File(names, long.truth, [*names, *count], body, count=count, has_sums=bool(label))
     named = named or count[0][0].isdigit()  # a header of numbers may be data, and is asked about
     assert_holds(read_and_answer(file, **{"count": count} if named else {})[0], file)
+
+
+def survey(rng):
+    """A label, and then coded answers, as under which people work out statistics."""
+    names = ["région", "q1", "q2", "q3", "q4"]
+    size = rng.choice([30, 80])
+    answers = rng.integers(1, 6, (size, 4))
+    rows = list(
+        zip(rng.choice(VARIABLES["région"], size).tolist(), *answers.T.astype(str).tolist())
+    )
+    return File(names, Counter(rows), list(names), [list(row) for row in rows]), answers
+
+
+@SEEDED
+@given(generators(), st.data())
+def test_statistics_under_a_survey_and_headings_within_it(rng, data):
+    file, answers = survey(rng)
+    for heading in data.draw(st.lists(st.sampled_from(HEADINGS), max_size=2, unique=True)):
+        file.add_junk(file.body, rng.integers(len(file.body)), [heading, "", "", "", ""])
+    for label in data.draw(st.lists(st.sampled_from(list(STATISTICS)), max_size=3, unique=True)):
+        numbers = [f"{STATISTICS[label](column):.3g}" for column in answers.T]
+        file.add_junk(file.body, len(file.body), [label, *numbers])
+    shift = data.draw(st.sampled_from([0, 0, 1, 3]))  # the labels may stand in any column
+    for row in [file.names, file.header, *file.body]:
+        row[:] = row[shift:] + row[:shift]
+    file.truth = Counter({cell[shift:] + cell[:shift]: n for cell, n in file.truth.items()})
+    decorate(data.draw, file)
+    assert_holds(read_and_answer(file)[0], file)
+
+
+@SEEDED
+@given(generators(), st.data())
+def test_merged_cells_among_observations(rng, data):
+    file, _ = survey(rng)
+    file.body.sort()
+    merge_first_column(file)
+    decorate(data.draw, file)
+    assert_holds(read_and_answer(file)[0], file)
+
+
+def report(rng, width):
+    """One variable down the side, and counts in the hundreds, as in a published table."""
+    labels = ["ash", "beech", "elm", "fir", "lime", "oak", "yew"][: rng.integers(4, 8)]
+    values = rng.integers(200, 3000, (len(labels), width))
+    heads = ["wet", "dry", "burnt"] if width > 1 else ["k"]
+    cells = itertools.product(labels, heads) if width > 1 else zip(labels)
+    body = [[label, *map(str, row)] for label, row in zip(labels, values)]
+    truth = Counter(dict(zip(cells, values.ravel().tolist())))
+    return File(["tree"], truth, ["tree", *heads], body, heads if width > 1 else "k"), values
+
+
+@SEEDED
+@given(generators(), st.sampled_from([1, 3]), st.sampled_from(STRAYS), st.data())
+def test_a_report_with_a_stray_row(rng, width, stray, data):
+    file, values = report(rng, width)
+    size = len(values)
+    total = [data.draw(st.sampled_from(SUM_LABELS)), *map(str, values.sum(axis=0))]
+    at = int(rng.integers(size - 1))
+    position, label, numbers = {
+        "part": (at + 1, "davon jung", values[at] // 3),
+        "partial sum": (at + 2, "Laubbäume", values[at : at + 2].sum(axis=0)),
+        "column numbers": (0, "1", range(2, width + 2)),
+        "mean": (size + 1, "平均", values.mean(axis=0).round(1)),
+        "remark": (size + 1, "Fehler", rng.integers(2, 9, width)),
+        "shares": (at + 1, "Anteil", (100 * values[at] / values[at].sum()).round(1)),
+    }[stray]
+    file.add_junk(file.body, size, total)
+    file.add_junk(file.body, position, [label, *map(str, numbers)])
+    file.has_sums = True
+    assert_holds(read_and_answer(file)[0], file)
 
 
 @pytest.mark.parametrize("make", [observations, counts])

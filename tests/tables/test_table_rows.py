@@ -169,3 +169,38 @@ def test_decode_names_states():
         TITANIC.decode([4, 0, 0, 0])
     with pytest.raises(ValueError, match="a law for each variable"):
         TITANIC.decode([np.full((1, 2), 0.5)] * 4)
+
+
+def test_a_wide_title_over_three_rows_is_asked_about():
+    with pytest.raises(ValueError, match=r"skip=\[1\] if the line above is a title"):
+        read("Survey,spring\na,b\nf,no\nm,yes\nf,yes\n")
+
+
+def test_answers_that_are_counted_up_below_the_data_are_asked_about():
+    with pytest.raises(ValueError, match=r"skip=\[26, 27\]"):
+        read("a,b\n" + BODY + "f,16\nm,8\n")
+
+
+def test_a_rare_answer_beside_a_bit_is_no_summary():
+    assert read("a,b\n" + "f,0\nm,1\nf,1\n" * 30 + "other,1\n").total == 91
+
+
+def test_an_id_with_no_answers_is_a_person(quiet):
+    rows = [f"{i},{row}" for i, row in enumerate([*BODY.split(), ",", *BODY.split(), ","], 101)]
+    assert read("id,a,b\n" + "\n".join(rows), exclude=["id"]).counts[2, 2] == 2
+
+
+def test_an_empty_row_above_a_footnote_is_no_person():
+    assert read("coin\n" + "H\nT\n" * 4 + '""\nOne coin was used\n', skip=[11]).total == 8
+
+
+def test_short_coded_surveys_are_seldom_questioned():
+    rng = np.random.default_rng(0)
+    questioned = 0
+    for _ in range(200):
+        survey = {name: rng.integers(1, 6, 8) for name in ("sleep", "work", "food", "sport")}
+        try:
+            assert dl.read_table(survey).total == 8
+        except ValueError:
+            questioned += 1
+    assert questioned <= 0.05 * 200
