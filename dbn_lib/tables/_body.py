@@ -1,13 +1,17 @@
 """Where the strangers among a sheet's rows are: in runs at its two ends, or between its rows."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import compress
+
+import numpy as np
 
 from dbn_lib.tables._answers import EDGE, Answers, form_of, value_of
 from dbn_lib.tables._cells import NO_ANSWER
 from dbn_lib.tables._roles import Roles
 from dbn_lib.tables._sheet import Sheet
-from dbn_lib.tables._strangers import RARE, Row
+from dbn_lib.tables._strangers import RARE, VERY_RARE, Row
 
 
 class Body:
@@ -53,7 +57,8 @@ class Body:
         if len(set(map(self._cells, block))) < len(block):  # a row that recurs is data
             return False
         at_foot = block[0] > 0
-        set_apart = at_foot and self._follows_the_first_gap(block[-1])
+        lines = self.sheet.lines
+        set_apart = at_foot and lines[block[-1] - 1] < self.sheet.first_gap < lines[block[-1]]
 
         def fits(row: Row) -> bool:
             return row.is_stranger() or (at_foot and row.is_summary(set_apart=set_apart))
@@ -64,17 +69,14 @@ class Body:
         # The innermost row is nearly always data, and then the others need no look.
         rest = self.without(without)
         inner = self.row(block[-1], rest)
-        if not (fits(inner) or may_fit(inner)):
+        if not (fits(inner) or may_fit(inner) or inner.surprise < 1):
             return False
         rows = [self.row(row, rest) for row in block]
+        if at_foot and _are_a_key(rows, set_apart=set_apart):
+            return True
         if at_foot and inner.is_stranger() and inner.unlike:
             return all(fits(row) or row.is_labelled() for row in rows)
         return any(map(fits, rows)) and all(fits(row) or may_fit(row) for row in rows)
-
-    def _follows_the_first_gap(self, row: int) -> bool:
-        lines = self.sheet.lines
-        first = next((line for line in self.sheet.empty_lines if line > lines[0]), 0)
-        return lines[row - 1] < first < lines[row]
 
     def misfits(self, *, beside: Collection[int]) -> list[int]:
         """Headings and subtotals among observations. They have an odd form, or lone answers."""
@@ -86,22 +88,22 @@ class Body:
         if 2 * len(odd) > self.size:
             return []
         rest = self.without([*odd, *beside])
-        rows = {i: self.row(i, rest) for i in odd if self._is_mostly_new(i, rest)}
+        rows = {i: self.row(i, rest) for i in self._mostly_new(sorted(odd), rest)}
         rare = {i: tuple(row.values[name] for name in row.rare) for i, row in rows.items()}
         times = Counter(rare.values())
         # Rare cells that recur together are data. A lone one, such as "continued", may recur.
         unique = [i for i in rows if times[rare[i]] == 1 or len(rows[i].filled) == 1]
         return [i for i in unique if rows[i].is_stranger(among=len(odd))]
 
-    def _is_mostly_new(self, row: int, rest: dict[str, Answers]) -> bool:
+    def _mostly_new(self, rows: list[int], rest: dict[str, Answers]) -> list[int]:
         """A quick test that every stranger passes. A survey may have many rows with a gap."""
-        cells = zip(self._cells(row), rest.values())
-        known = [
-            not own.sampled and value_of(cell) in own
-            for cell, own in cells
-            if cell not in NO_ANSWER
-        ]
-        return 2 * sum(known) < len(known)
+        balance = np.zeros(len(rows), dtype=int)  # new cells, less known ones
+        for name, own in rest.items():
+            cells = list(map(self.columns[name].__getitem__, rows))
+            known = set() if own.sampled else {text for text in set(cells) if value_of(text) in own}
+            signs = dict.fromkeys(known, -1) | dict.fromkeys(NO_ANSWER, 0)
+            balance += np.array([signs.get(cell, 1) for cell in cells], dtype=int)
+        return list(compress(rows, balance > 0))
 
     def _lone_rows(self, name: str) -> list[int]:
         """The rows with an answer that no other has, in a column where that is rare."""
@@ -121,3 +123,10 @@ class Body:
             return []
         texts = {text for text in set(cells) if form_of(value_of(text)) in rare}
         return [row for row, cell in enumerate(cells) if cell in texts]
+
+
+def _are_a_key(rows: list[Row], *, set_apart: bool) -> bool:
+    """A key to the codes, "F, female", has a new word in each row. One rare answer is data."""
+    surprises = [row.surprise for row in rows]
+    unlikely = len(rows) > 1 and math.prod(surprises) <= VERY_RARE**2
+    return max(surprises) < 1 and (set_apart or unlikely)

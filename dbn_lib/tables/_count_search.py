@@ -65,6 +65,7 @@ def _question(
     advice = f"count={found[0]!r} to use them"
     if len(found) > 1:
         whole = [name for name in found if not any(value % 1 for value in numbers[name])]
+        whole = [name for name in whole if "%" not in name]
         named = [name for name in found if name.casefold() in COUNT_NAMES | LIKELY_NAMES]
         likeliest = (named or whole[::-1] or found)[0]
         advice = f"count={found} if this is a cross-tab, count={likeliest!r} to use only one"

@@ -48,13 +48,20 @@ def without_strangers(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     sums, headers = [], []
     if not roles.counted and len(rows) - len(edges) >= MANY_ROWS:
         sums = [row for row in sorted(doubtful) if row in edges and edges[row].is_sum()]
-        if sheet.header_line is None and doubtful.issuperset(head):
+        if _is_header_known(sheet, request) and doubtful.issuperset(head):
             headers = head if _are_headers([edges[row] for row in head]) else []
     if doubtful := doubtful - {*sums, *headers}:
         raise ValueError(_question(sheet, request, sorted(doubtful)))
     notes = [f"skipped {sheet.show(row)} as a second header" for row in headers]
     notes += [f"skipped {sheet.show(row)} as the sum of the other rows" for row in sums]
     return sheet.without({*headers, *sums}).noting(*notes)
+
+
+def _is_header_known(sheet: Sheet, request: Request) -> bool:
+    """pandas takes any first line for the header, so a frame's too must be named by the caller."""
+    if sheet.delimiter:
+        return sheet.header_line is None
+    return any(map(sheet.spellings, request.names))
 
 
 def _are_headers(rows: list[Row]) -> bool:
@@ -70,8 +77,12 @@ def _are_headers(rows: list[Row]) -> bool:
 def _question(sheet: Sheet, request: Request, rows: list[int]) -> str:
     lines = [sheet.lines[row] for row in rows]
     skip = f"{request.skipping(lines)} to leave out what is not data"
-    if sheet.header_line is not None and rows[0] == 0:
-        skip += f", {request.skipping([sheet.header_line])} if the line above is a title"
+    head = [line for i, (row, line) in enumerate(zip(rows, lines)) if row == i]
+    if head and sheet.header_line is not None:
+        titles = request.skipping([sheet.header_line, *head[:-1]])
+        skip = f"{skip}, {titles} if the header is on line {head[-1]}"
+    elif head and not _is_header_known(sheet, request):
+        skip += " (but if that holds the header, give read_table the file itself)"
     others = f", and {len(rows) - 1} more like it," if rows[1:] else ""
     what = "a heading, a sum, an average or a footnote" if rows[0] else "a header or a sum"
     return (

@@ -1,6 +1,7 @@
 """Stages 1 to 3 for a data frame or a dict, which has its header and its columns already."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from dbn_lib.tables._cells import as_text, clean, listing
+from dbn_lib.tables._grid import INDENTED, SAMPLE
 from dbn_lib.tables._request import Request
 from dbn_lib.tables._sheet import Sheet
 from dbn_lib.tables._text import decode
@@ -48,7 +50,16 @@ def from_frame(frame: Any, request: Request) -> Sheet:
     sheet = Sheet(columns, list(range(size)), crossed=crossed, across=across, categories=categories)
     rows = enumerate(zip(*columns.values()))
     empty = tuple(row for row, cells in rows if not any(cells) and row not in skip)
-    return replace(sheet.without({*skip, *empty}), empty_lines=empty)
+    sheet = sheet.without({*skip, *empty})
+    gap = next((row for row in empty if sheet.lines and row > sheet.lines[0]), 0)
+    return replace(sheet, empty_lines=empty, first_gap=gap, indented=_indented(frame))
+
+
+def _indented(frame: Any) -> frozenset[int]:
+    """Those of the first rows whose first cell starts with spaces."""
+    _, values = next(_named_columns(frame), ("", []))
+    cells = enumerate(islice(values, SAMPLE))
+    return frozenset(row for row, cell in cells if isinstance(cell, str) and INDENTED.match(cell))
 
 
 def _checked_header(
@@ -67,18 +78,25 @@ def _checked_header(
     if request.names.intersection(map(str.casefold, columns)):
         return columns
     is_data = 0 < len(answered) == len(columns) and not numbered
-    if columns.keys() & unnamed or is_data or _is_uncut(frame):
-        raise ValueError(
-            f"path: the frame's columns are called {listing(columns)}, which may be a title or "
-            "data, or an uncut line. Give read_table the file itself; or, if these are the names, "
-            f"pass columns={list(columns)}"
-        )
-    return columns
+    if columns.keys() & unnamed or is_data:
+        doubt = "a title or data"
+    elif len(frame.columns) == 1 and _is_uncut(str(frame.columns[0]), rows):
+        doubt = "a line that was not cut into cells"
+    elif written and min(Counter(written).values()) > 1:
+        doubt = "tables side by side"
+    else:
+        return columns
+    raise ValueError(
+        f"path: the frame's columns are called {listing(columns)}, which may be {doubt}. Give "
+        f"read_table the file itself; or, if these are the names, pass columns={list(columns)}"
+    )
 
 
-def _is_uncut(frame: Any) -> bool:
-    """pandas cuts lines only at commas, unless it is told otherwise."""
-    return len(frame.columns) == 1 and bool(re.search("[;|\t]", str(frame.columns[0])))
+def _is_uncut(name: str, rows: set[tuple[str, ...]]) -> bool:
+    """pandas cuts lines only at commas outside quotes, unless it is told otherwise."""
+    marks = [mark for mark in ", " if mark in name]
+    alike = any({row[-1].count(mark) for row in rows} == {name.count(mark)} for mark in marks)
+    return alike or bool(re.search("[;|\t]", name))
 
 
 def _named_columns(frame: Any) -> Iterator[tuple[str, Any]]:

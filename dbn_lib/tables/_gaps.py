@@ -1,5 +1,6 @@
-"""Stage 5: blanks that are merged cells, and empty rows that are people."""
+"""Stage 5: what blanks mean. They may be merged cells, the end of a list, or silent people."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate
@@ -10,14 +11,15 @@ from dbn_lib.tables._roles import Roles
 from dbn_lib.tables._sheet import Sheet
 
 DITTO = {'"', "〃"}
+ORDERS = 100  # missing answers come last by chance if they could fall in fewer ways than this
 
 
 def with_merged_cells_filled(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     """A spreadsheet writes a merged label once, and leaves the cells below it blank."""
     for name in roles.labels:
-        if not DITTO.isdisjoint(sheet.columns[name][1:]):
-            labels = accumulate(sheet.columns[name], lambda up, cell: up if cell in DITTO else cell)
-            sheet = replace(sheet, columns=sheet.columns | {name: list(labels)})
+        if not DITTO.isdisjoint(sheet.columns[name]):
+            labels = list(accumulate(sheet.columns[name], _own_unless_ditto))
+            sheet = replace(sheet, columns=sheet.columns | {name: labels})
         if "" not in sheet.columns[name]:
             continue
         if name in roles.fill:
@@ -27,6 +29,10 @@ def with_merged_cells_filled(sheet: Sheet, roles: Roles, request: Request) -> Sh
         elif request.missing is None and len(sheet.columns) > 1:
             _refuse_among_observations(sheet, name, request)
     return sheet
+
+
+def _own_unless_ditto(above: str, cell: str) -> str:
+    return above if cell in DITTO else cell
 
 
 def _filled(sheet: Sheet, name: str, roles: Roles) -> Sheet:
@@ -42,7 +48,8 @@ def _refuse_among_observations(sheet: Sheet, name: str, request: Request) -> Non
     """Answers recur, so labels that are each written once, above blanks, may be merged cells."""
     cells = sheet.columns[name]
     labels = list(filter(None, cells))
-    if cells[0] and 1 < len(set(labels)) == len(labels) <= len(cells) / 2:
+    stops_early = all(cells[: len(labels)]) and _hardly_come_last(cells.count(""), len(cells))
+    if cells[0] and 1 < len(set(labels)) == len(labels) <= len(cells) / 2 and not stops_early:
         raise _question(sheet, name, cells.index(""), request)
 
 
@@ -95,6 +102,27 @@ def _question(sheet: Sheet, name: str, row: int, request: Request) -> ValueError
         f"path: {sheet.show(row)} has no label in column {name!r}. Pass {request.filling([name])} "
         "if such blanks are merged cells, or missing='level' if the label is unknown"
     )
+
+
+def refuse_short_columns(sheet: Sheet, roles: Roles, request: Request) -> None:
+    """A column that stops early is another list: a key, a summary, or a smaller group."""
+    size = len(sheet.lines)
+    ends = {}
+    for name in roles.variables if request.missing is None else []:
+        cells = sheet.columns[name]
+        if not cells[-1] and not any(cells[(end := cells.index("")) :]):
+            ends[name] = end
+    short = [name for name, end in ends.items() if _hardly_come_last(size - end, size)]
+    if short:
+        raise ValueError(
+            f"path: column {short[0]!r} is blank from {sheet.place(sheet.lines[ends[short[0]]])} "
+            f"on. Pass {request.excluding(short)} if it is a list of its own, such as a summary or "
+            "another group, or missing='level' if these are missing answers"
+        )
+
+
+def _hardly_come_last(blanks: int, rows: int) -> bool:
+    return blanks > 1 and math.comb(rows, min(blanks, rows - blanks, 5)) > ORDERS
 
 
 def with_empty_rows(sheet: Sheet, request: Request) -> Sheet:

@@ -13,6 +13,8 @@ from dbn_lib.tables._request import Request
 
 DELIMITERS = "\t;|,"  # on a tie the comma loses, since it also occurs in prose and in numbers
 SAMPLE = 200  # lines that decide the delimiter, and among which the header is
+QUOTED = re.compile(r'"[^"]*(""[^"]*)*"')
+INDENTED = re.compile(r'"?[ \xa0\u3000]{2}')
 
 
 class Row(NamedTuple):
@@ -33,28 +35,53 @@ class Row(NamedTuple):
 class Grid(NamedTuple):
     rows: list[Row]
     delimiter: str
+    indented: frozenset[int]  # those of the first lines that start with spaces
 
 
 def to_grid(text: str, request: Request) -> Grid:
     """Cut the text into cells. Blank lines are left out, and so are those in ``skip=``."""
     skip = request.skip
+    text = _unwrapped(text, request)
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', next(_lines(text), ""), re.IGNORECASE):
         delimiter = declared[1]
         skip |= {1}
     else:
-        wanted = (line for at, line in enumerate(_lines(text), 1) if at not in skip)
-        filled = (line for line in wanted if line.strip(DELIMITERS + " "))
-        delimiter = _delimiter(list(islice(filled, SAMPLE)), request.names)
+        delimiter = _delimiter(_sample(text, request), request.names)
     lines = map(clean, _lines(text)) if delimiter == " " else _lines(text)
-    rows = list(_rows(lines, delimiter))
+    rows = list(_rows(lines, delimiter, request))
     last = rows[-1].line if rows else 0
     if stray := [line for line in request.skip if not 1 <= line <= last]:
         raise ValueError(f"skip: there is no line {min(stray)}; the lines run from 1 to {last}")
-    return Grid([row for row in rows if row.line not in skip], delimiter)
+    first_lines = enumerate(islice(_lines(text), SAMPLE), 1)
+    indented = frozenset(at for at, line in first_lines if INDENTED.match(line))
+    return Grid([row for row in rows if row.line not in skip], delimiter, indented)
 
 
 def _lines(text: str) -> Iterator[str]:
     return (found[1] for found in re.finditer(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)", text))
+
+
+def _sample(text: str, request: Request) -> list[str]:
+    wanted = (line for at, line in enumerate(_lines(text), 1) if at not in request.skip)
+    return list(islice((line for line in wanted if line.strip(DELIMITERS + " ")), SAMPLE))
+
+
+def _unwrapped(text: str, request: Request) -> str:
+    """A spreadsheet that did not know the delimiter saves each line as one quoted cell."""
+    sample = _sample(text, request)
+    if not sample or not all(map(QUOTED.fullmatch, sample)):
+        return text
+    inner = list(map(_unquoted, sample))
+    marks = [mark for mark in DELIMITERS if _regularity(inner, mark)[0] == len(inner)]
+    if not marks or clean(inner[0]).casefold() in request.names:
+        return text
+    if f"{marks[0]} " in inner[0] and not request.names:  # as in a question: "Tea, or coffee?"
+        raise _one_or_several(repr(marks[0]), inner[0], inner[0].split(marks[0]))
+    return "\n".join(map(_unquoted, _lines(text)))
+
+
+def _unquoted(line: str) -> str:
+    return line[1:-1].replace('""', '"') if QUOTED.fullmatch(line) else line
 
 
 def _delimiter(sample: list[str], names: set[str]) -> str:
@@ -89,15 +116,20 @@ def _is_spaced(lines: list[str], names: set[str]) -> bool:
         return False
     if '" "' in lines[0] or all(map(is_number, body[0])):
         return True
-    if len(rows[0]) not in widths:
+    numbered = all(row[0].isdigit() for row in body) and len({row[0] for row in body}) == len(body)
+    if not widths & {len(rows[0]), len(rows[0]) + numbered}:  # a printed frame shows its index
         return False
-    raise ValueError(
-        f"path: spaces may part the columns. Pass columns={rows[0]} if they do, "
-        f"or columns={lines[:1]} if there is only one"
+    raise _one_or_several("spaces", lines[0], rows[0])
+
+
+def _one_or_several(marks: str, header: str, names: list[str]) -> ValueError:
+    return ValueError(
+        f"path: {marks} may part the columns. Pass columns={list(map(clean, names))} if so, "
+        f"or columns={[header]} if there is only one"
     )
 
 
-def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _rows(lines: Iterable[str], delimiter: str, request: Request) -> Iterator[Row]:
     # The extra blank line comes back as an empty record, unless an open quote has swallowed it.
     ended = (line + "\n" for line in chain(lines, [""]))
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
@@ -108,6 +140,12 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     try:
         for record in reader:
             start, end = end + 1, reader.line_num
+            if end > start and start not in request.keep and _holds_rows(record, delimiter):
+                raise ValueError(
+                    f"path: line {start} opens a quotation mark that takes in the rows down to "
+                    f"line {end}. Correct it, and write out any ditto mark; or, if that is one "
+                    f"cell of several lines, pass {request.keeping([start])}"
+                )
             cells = tuple(map(shared, record))
             if len(cells) > 1 or any(cells) or record == [""]:  # "" is one empty answer
                 yield Row(start, cells, after_gap)
@@ -116,6 +154,12 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
         raise _unclosed(end + 1) from None
     if record:
         raise _unclosed(start)
+
+
+def _holds_rows(record: list[str], delimiter: str) -> bool:
+    """Whether each line of a record has as many cells as the whole."""
+    lines = delimiter.join(record).split("\n")
+    return len(record) > 1 and all(line.count(delimiter) == len(record) - 1 for line in lines)
 
 
 def _unclosed(line: int) -> ValueError:

@@ -1,10 +1,11 @@
 """Stage 3: tell the header and the body from the titles above and the remarks below."""
 
+import re
 from collections import Counter
 from itertools import islice, pairwise, zip_longest
 
 from dbn_lib.tables._cells import NO_ANSWER, clean, is_number
-from dbn_lib.tables._grid import SAMPLE, Grid, Row
+from dbn_lib.tables._grid import DELIMITERS, SAMPLE, Grid, Row
 from dbn_lib.tables._request import Request
 from dbn_lib.tables._sheet import Sheet
 
@@ -36,6 +37,8 @@ def to_sheet(grid: Grid, request: Request) -> Sheet:
         delimiter=grid.delimiter,
         header_line=header.line if named is None else None,
         empty_lines=tuple(row.line for row in empty if len(row.cells) > positions[-1]),
+        first_gap=next((row.line - 1 for row in islice(body, 1, None) if row.after_gap), 0),
+        indented=grid.indented,
         repeated=frozenset(name for name in times if name and times[name] > 1),
         notes=tuple(f"skipped {row} as a remark" for row in remarks),
     )
@@ -118,6 +121,8 @@ def _question_about_data(rows: list[Row], index: int, request: Request) -> str:
     if index and len(rows[index - 1].cells) == len(row.cells):
         above = rows[index - 1]
         renaming = f"complete the header {above}: {_renaming(above, len(row.cells), request)}"
+    elif index and 1 < len(rows[index - 1].cells) < len(row.cells):
+        renaming = f"quote any value with the delimiter, or {renaming}"
     return (
         f"path: {row} looks like data, not like a header. If it is data, {renaming}. "
         f"If it is the header, pass {naming}"
@@ -190,11 +195,13 @@ def _over_numbers(row: Row, below: list[Row]) -> bool:
 
 def _remarks(header: Row, body: list[Row]) -> list[Row]:
     """The lone cells that cannot be data: comments, and what stands apart below the table."""
-    lone = [row for row in body if row.cells[0] and row.filled == 1]
-    if header.filled < 2 or not 0 < len(lone) < len(body):
+    last = next((row.line for row in reversed(body) if not _is_lone(row)), 0)
+    if header.filled < 2 or not last:
         return []
-    data = [row for row in body if row.filled > 1 or not row.cells[0]]
-    known = {row.cells[0].casefold() for row in data}
+    lone = [row for row in body if (row.line > last or "#" in row.cells[0]) and _is_lone(row)]
+    if not lone:
+        return []
+    known = {row.cells[0].casefold() for row in body if not _is_lone(row)}
     longest = max(map(len, known))
     commented = not any(cell.startswith("#") for cell in known)
 
@@ -202,13 +209,24 @@ def _remarks(header: Row, body: list[Row]) -> list[Row]:
     set_apart = False
     for row in lone:
         text = row.cells[0]
-        below = row.line > data[-1].line
+        below = row.line > last
         set_apart |= below and row.after_gap
         is_sentence = below and len(row.cells) == 1 and len(text) > longest
         is_comment = commented and text.startswith("#")
-        if (set_apart or is_sentence or is_comment) and text.casefold() not in known:
+        if is_comment or ((set_apart or is_sentence) and not _may_be_data(text, known, header)):
             remarks.append(row)
     return remarks
+
+
+def _is_lone(row: Row) -> bool:
+    return bool(row.cells[0]) and row.filled == 1
+
+
+def _may_be_data(text: str, first_cells: set[str], header: Row) -> bool:
+    """Whether a lone cell may be a row that was cut short, or typed with another delimiter."""
+    starts = (text[: cut.start()].casefold() for cut in re.finditer(r"[;|, ]|$", text[:200]))
+    as_wide = any(text.count(mark) == header.filled - 1 for mark in DELIMITERS)
+    return as_wide or not first_cells.isdisjoint(starts)
 
 
 def _renaming(header: Row, width: int, request: Request) -> str:
@@ -225,7 +243,7 @@ def _positions(header: Row, body: list[Row], request: Request) -> list[int]:
     used += [i for i, name in enumerate(header.cells) if name]
     for row in body:
         if len(row.cells) <= used[-1]:
-            problem = f"only {len(row.cells)} of {used[-1] + 1} cells. Complete it"
+            problem = f"only {len(row.cells)} of {used[-1] + 1} cells. Correct it"
         elif len(row.cells) > len(used) and row.filled > sum(bool(row.cells[i]) for i in used):
             renaming = _renaming(header, len(row.cells), request)
             problem = (

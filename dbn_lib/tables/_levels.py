@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dbn_lib._core.types import IntArray
-from dbn_lib.tables._cells import NO_ANSWER, listing, number
+from dbn_lib.tables._cells import NO_ANSWER, is_number, listing, number
 from dbn_lib.tables._count_search import FEW_LEVELS
 from dbn_lib.tables._request import Levels, Request
 from dbn_lib.tables._roles import Roles
@@ -25,7 +25,7 @@ class Unit(NamedTuple):
 
 
 class NotAUnit(ValueError):
-    """A column is constant, or has too many levels. The message says which."""
+    """A column is constant, or holds no categories. The message says which."""
 
     def __init__(self, fault: str, other_way: str = "") -> None:
         super().__init__(fault)
@@ -115,11 +115,26 @@ def _order(level: str) -> tuple:
     return 1 + (level == MISSING), natural, level
 
 
+def _are_numbers(text: str, how_many: int) -> bool:
+    """Whether a cell holds several numbers, as where only spaces part some of the columns."""
+    parts = text.split()
+    return len(parts) == how_many > 1 and all(map(is_number, parts)) and not is_number(text)
+
+
 def _check_size(name: str, levels: Levels, rows: float, request: Request) -> None:
     """Refuse a column that cannot be a unit, or that is very unlikely to be meant as one."""
     if len(levels) == 1:
         what = "is empty" if levels[0] == MISSING else f"is constant (always {levels[0]!r})"
-        raise NotAUnit(f"column {name!r} {what}, and a variable needs two levels")
+        raise NotAUnit(
+            f"column {name!r} {what}, and a variable needs two levels",
+            ", or list the answers that it could have had in levels=",
+        )
+    if not request.max_levels and all(_are_numbers(level, len(name.split())) for level in levels):
+        raise NotAUnit(
+            f"column {name!r} has several numbers in each cell ({listing(levels, 3)})",
+            ", or save the table with each in a cell of its own. If they really are categories, "
+            f"pass max_levels={len(levels)}",
+        )
     values = [number(level) for level in levels[:1000] if level != MISSING]
     numeric = None not in values
     fractions = numeric and any(value % 1 for value in values if value)

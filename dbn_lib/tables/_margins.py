@@ -112,5 +112,8 @@ def _refuse_nested_labels(rest: Sheet, what: str) -> None:
 
 def _declared(labels: dict[str, list[str]], declared: dict[str, Levels]) -> Mask:
     """Which cells are among the levels that the caller has listed. Those are never margins."""
-    known = {name: set(declared.get(name, ())) for name in labels}
-    return np.array([[cell in known[name] for cell in labels[name]] for name in labels]).T
+    listed = np.zeros((len(labels), max(map(len, labels.values()))), dtype=bool)
+    for column, (name, cells) in enumerate(labels.items()):
+        if known := set(declared.get(name, ())):
+            listed[column] = [cell in known for cell in cells]
+    return listed.T

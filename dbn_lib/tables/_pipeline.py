@@ -8,7 +8,7 @@ from dbn_lib._core.types import Array, IntArray
 from dbn_lib.tables._counts import in_long_form, with_counts
 from dbn_lib.tables._edges import without_repeated_headers, without_strangers
 from dbn_lib.tables._frames import from_frame, is_frame
-from dbn_lib.tables._gaps import with_empty_rows, with_merged_cells_filled
+from dbn_lib.tables._gaps import refuse_short_columns, with_empty_rows, with_merged_cells_filled
 from dbn_lib.tables._grid import to_grid
 from dbn_lib.tables._header import to_sheet
 from dbn_lib.tables._levels import to_units, without_incomplete_rows
@@ -17,6 +17,7 @@ from dbn_lib.tables._request import Levels, Request
 from dbn_lib.tables._roles import assign_roles
 from dbn_lib.tables._sheet import with_row_names
 from dbn_lib.tables._stacks import refuse_stacked_tables
+from dbn_lib.tables._strays import refuse_indented_parts
 from dbn_lib.tables._text import read_text
 
 
@@ -46,10 +47,12 @@ def read(source: Any, request: Request) -> Reading:
         sheet = with_counts(sheet, roles, request)
         sheet = without_margins(sheet, roles, request)
         sheet = without_strangers(sheet, roles, request)
+        refuse_indented_parts(sheet, request)
         refuse_stacked_tables(sheet, request)
         sheet = in_long_form(sheet, roles.across)
     else:
         sheet = without_strangers(sheet, roles, request)
+        refuse_short_columns(sheet, roles, request)
         sheet = with_empty_rows(sheet, request)
 
     if request.missing == "drop":

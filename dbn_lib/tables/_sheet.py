@@ -23,6 +23,8 @@ class Sheet:
     delimiter: str | None = None  # None for a data frame
     header_line: int | None = None  # set if only its position says that this is the header
     empty_lines: tuple[int, ...] = ()  # rows with nothing in them, which are kept aside
+    first_gap: int = 0  # the first blank line within the body, if there is one
+    indented: frozenset[int] = frozenset()  # lines whose first cell starts with spaces
     row_names: str | None = None  # a column that is a variable only if there is no other
     repeated: frozenset[str] = frozenset()  # names that head more than one column
     crossed: tuple[str, ...] = ()  # the columns of a frame from pandas.crosstab

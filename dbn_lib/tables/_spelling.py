@@ -10,6 +10,7 @@ from dbn_lib.tables._request import Levels, Request
 from dbn_lib.tables._sheet import Sheet
 
 MISSING = "(missing)"
+TRUTH_VALUES = {"TRUE", "FALSE", "YES", "NO"}  # beside these, "NA" is no code for a region
 
 
 def grouped(
@@ -111,10 +112,10 @@ def _outline(level: str) -> object:
 
 def _refuse_doubtful_na(sheet: Sheet, name: str, times: Counter[str], request: Request) -> None:
     others = times.keys() - NO_ANSWER
-    codes = bool(others) and all(re.fullmatch("[A-Z]{2}", text) for text in others)
-    if times["NA"] and codes and request.missing is None:
+    are_codes = all(re.fullmatch("[A-Z]{2,5}", text) for text in others)
+    if times["NA"] and are_codes and not others <= TRUTH_VALUES and request.missing is None:
         raise ValueError(
-            f"{sheet.at(name, 'NA')} has 'NA', among other codes of two letters. Pass "
+            f"{sheet.at(name, 'NA')} has 'NA', among other codes in capitals. Pass "
             f"missing='level' if it marks a missing value, or levels={ {name: sorted(times)} }"
         )
 

@@ -37,6 +37,12 @@ class Row:
         self.words = [name for name in self.new if form_of(values[name]) in ("word", "remark")]
         self.unlike = [name for name in values if answers[name].is_unlike(values[name])]
 
+    @property
+    def surprise(self) -> float:
+        """The chance of an observation's rare words. It is 1 if there are none."""
+        words = [name for name in self.rare if name in self.words and not self.counted]
+        return math.prod(self.new[name] for name in words)
+
     def is_stranger(self, among: int = 1) -> bool:
         """Whether no cell recurs, or most are rare. `among` is the number of rows looked at."""
         if any(map(self._is_number_among_words, self.unlike)):

@@ -1,4 +1,4 @@
-"""Stage 5, for a table of counts: the stray rows that spoil a sum, and so would hide it.
+"""Stage 5, for a table of counts: the stray rows that are no cells of it.
 
 "Of which new", a margin of error and a test statistic look like counts. A total leaves them out.
 """
@@ -67,6 +67,27 @@ def _few_of(rows: list[int], total: int) -> Iterator[tuple[list[int], int]]:
         tries = math.comb(len(rows), number)
         if 2 * number < len(rows) and tries <= MAX_TRIES:
             yield from ((list(few), tries) for few in combinations(rows, number))
+
+
+def refuse_indented_parts(sheet: Sheet, request: Request) -> None:
+    """With no total to go by, "of which" shows only as an indented row under a larger one."""
+    if sheet.counts is None or len(sheet.lines) > MAX_LABELS:
+        return
+    wholes = {}  # for each line, the counts of the row that it is or is indented under
+    parts = []
+    for line, counts in zip(sheet.lines, sheet.counts):
+        if line not in sheet.indented:
+            wholes[line] = counts
+        elif line - 1 in wholes:
+            wholes[line] = wholes[line - 1]
+            if (counts <= wholes[line]).all() and line not in request.keep:
+                parts.append(line)
+    if parts:
+        raise ValueError(
+            f"count: {sheet.show(sheet.lines.index(parts[0]))} is indented, and may be a part of "
+            f"the row above. Pass {request.skipping(parts)} to leave such parts out, or "
+            f"{request.keeping(parts)} if each person is counted once"
+        )
 
 
 def refuse_rows_that_break_a_margin(sheet: Sheet, counts: Array, request: Request) -> None:

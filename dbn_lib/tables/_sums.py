@@ -88,7 +88,7 @@ class Search:
         self.texts = [list(dict.fromkeys(cells)) for cells in labels]
         for column, cells in enumerate(labels):
             texts = {text: code for code, text in enumerate(self.texts[column])}
-            codes = self.codes[:, column] = [texts[cell] for cell in cells]
+            codes = self.codes[:, column] = np.fromiter(map(texts.get, cells), np.int32)
             self.blank[:, column] = np.array([not text for text in texts])[codes]
             self.hint[:, column] = np.array([bool(HINT.fullmatch(t)) for t in texts])[codes]
             self.total[:, column] = np.array([bool(TOTAL.fullmatch(t)) for t in texts])[codes]
@@ -147,7 +147,8 @@ class Search:
         exact = self._adds_up(self.counts, sums, parts)
         at_an_end = np.isin(np.arange(len(exact)), (0, len(exact) - 1))
         hinted = self.hinted_rows
-        is_base = (np.isclose(sums, 100) & (self.counts > 100)).all(axis=1)  # under percentages
+        under_percentages = np.isclose(sums, 100) & (self.counts > 100)
+        is_base = np.asarray(under_percentages.all(axis=1))
         if self.width == 1:  # the number of those asked, of whom some gave no answer
             is_base[-1] |= ((sums <= self.counts) & (self.counts <= 1.15 * sums))[-1].all()
         near = (hinted | at_an_end) & (self._is_near(sums, hinted) | is_base) & nearly

@@ -6,6 +6,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+NAME_IT = (
+    "Name the file's encoding: from Excel in Western Europe or the Americas it is likely to be "
+    "encoding='cp1252'"
+)
+
 
 def read_text(source: Any, encoding: str | None) -> str:
     """Return the text of a file, which is in one of the UTFs unless `encoding` names another."""
@@ -24,10 +29,10 @@ def decode(data: bytes, encoding: str | None) -> str:
         raise ValueError(f"encoding={encoding!r} is unknown; use one such as 'cp1252'") from None
     except UnicodeDecodeError as error:
         line = len(data[: error.start + 1].splitlines())
+        advice = "Name another in encoding=" if encoding else NAME_IT
         raise ValueError(
-            f"path: line {line} is not {encoding or error.encoding.upper()} text. Name the file's "
-            "encoding: from Excel in Western Europe or the Americas it is likely to be "
-            "encoding='cp1252'. Or save the data again, from a workbook too, as \"CSV UTF-8\""
+            f"path: line {line} is not {encoding or error.encoding.upper()} text. {advice}. "
+            'Or save the data again, from a workbook too, as "CSV UTF-8"'
         ) from None
 
 

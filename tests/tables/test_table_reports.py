@@ -8,6 +8,8 @@ import dbn_lib as dl
 
 pytestmark = pytest.mark.filterwarnings("ignore::dbn_lib.TableWarning")
 
+PEOPLE = "F,yes/M,no/F,no/F,yes/" * 6
+
 
 def read(rows, **options):
     """`rows` has a slash between lines."""
@@ -16,7 +18,7 @@ def read(rows, **options):
 
 def assert_settled(rows, given, answer, counts):
     """The file is refused, the message offers the answer, and the answer gives the counts."""
-    with pytest.raises(ValueError, match=r"line \d|column '") as error:
+    with pytest.raises(ValueError, match=r"line \d|column '|part the columns") as error:
         read(rows, **given)
     for argument, value in answer.items():
         assert f"{argument}={value!r}" in str(error.value)
@@ -147,9 +149,87 @@ def test_labels_as_headings_and_as_ditto_marks(rows):
     assert read(rows, count="k").counts.tolist() == [[2, 5], [9, 11]]
 
 
+@pytest.mark.parametrize(
+    ("foot", "lines"),
+    [("F,female/M,male", [26, 27]), ("/F,female", [27]), ("F;yes", [26]), ("M no", [26])],
+)
+def test_a_key_or_a_mistyped_row_below_observations(foot, lines):
+    assert_settled("sex,smoker/" + PEOPLE + foot, {}, {"skip": lines}, [6, 12, 6, 0])
+
+
+def test_a_preamble_as_wide_as_the_header():
+    rows = "Name,A. N. Other/Course,Statistics 101/sex,smoker/" + PEOPLE
+    assert_settled(rows, {}, {"skip": [1, 2]}, [6, 12, 6, 0])
+    assert read(rows, skip=[1, 2]).columns == ("sex", "smoker")
+
+
+def test_a_column_that_stops_early():
+    rows = "sex,smoker,summary/F,no,13 women/M,yes,7 men/" + PEOPLE.replace("/", ",/")
+    assert_settled(rows, {}, {"exclude": ["summary"]}, [7, 12, 6, 1])
+    assert read(rows, missing="level").cards == (2, 2, 3)
+
+
+def test_an_indented_part_with_no_total():
+    rows = "x,k/Cars,600/  davon neu,120/Bikes,40/Buses,7"
+    assert_settled(rows, {"count": "k"}, {"skip": [3]}, [40, 7, 600])
+    assert read(rows, count="k", keep=[3]).total == 767
+    with pytest.raises(ValueError, match=r"row 1 .* indented"):
+        dl.read_table({"x": ["Cars", "  davon neu", "Bikes"], "k": [600, 120, 40]}, count="k")
+
+
+def test_a_bare_quotation_mark_takes_in_no_rows():
+    with pytest.raises(ValueError, match=r"line 3 opens a quotation mark .* line 4"):
+        read('g,x,k/f,u,2/",v,5/",w,6/m,u,9', count="k")
+
+
+def test_a_cell_of_several_lines_that_look_like_rows():
+    assert_settled('g,x/f,"a/b, c"/m,d/f,d/m,d', {}, {"keep": [2]}, [1, 1, 0, 2])
+
+
+@pytest.mark.parametrize("mark", ",;\t")
+def test_lines_that_are_each_quoted_as_one_cell(mark):
+    lines = ['sex,""smoker""', *PEOPLE.split("/")[:-1]]
+    table = read("/".join(f'"{line}"'.replace(",", mark) for line in lines))
+    assert (table.columns, table.counts.tolist()) == (("sex", "smoker"), [[6, 12], [6, 0]])
+
+
+def test_a_quoted_question_with_a_comma_is_not_cut_unasked():
+    rows = '"Tea, or not?"/' + '"Yes, daily"/"No, never"/"Yes, daily"/' * 3
+    assert_settled(rows, {}, {"columns": ["Tea, or not?"]}, [3, 6])
+
+
+def test_a_printed_frame():
+    rows = "  sex smoker/" + "/".join(
+        f"{i}   {row}" for i, row in enumerate(PEOPLE.split("/")[:-1])
+    )
+    assert_settled(rows.replace(",", "    "), {}, {"columns": ["sex", "smoker"]}, [6, 12, 6, 0])
+
+
+def test_numbers_that_only_spaces_part_are_no_levels():
+    rows = "sex | no  yes | k/f | 12  30 | 42/m | 18  5 | 23"
+    assert_settled(rows, {"count": "k"}, {"exclude": ["no yes"]}, [42, 23])
+
+
+def test_na_among_the_codes_of_regions():
+    rows = "region/" + "NA/EMEA/APAC/EMEA/" * 3
+    assert_settled(rows, {}, {"levels": {"region": ["APAC", "EMEA", "NA"]}}, [3, 6, 3])
+    assert read("x/" + "TRUE/FALSE/NA/" * 3).levels == (("FALSE", "TRUE", "(missing)"),)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("text", ["a;b\nx;u\ny;v\nx;v\n", "a\tb\nx\tu\ny\tv\n", "H\nT\nH\nT\n"])
-def test_a_frame_that_pandas_misread_is_refused(text):
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a;b/x;u/y;v/x;v",
+        "a\tb/x\tu/y\tv",
+        "a b/x u/y v/x v",
+        '"a,b"/"x,u"/"y,v"/"x,v"',
+        "H/T/H/T",
+        "a,b,a,b/x,u,y,v/y,v,x,u/x,v,x,v",
+        "Name,A. N. Other/Course,Statistics 101/sex,smoker/" + PEOPLE,
+    ],
+)
+def test_a_frame_that_pandas_misread_is_refused(rows):
     pandas = pytest.importorskip("pandas")
     with pytest.raises(ValueError, match="the file itself"):
-        dl.read_table(pandas.read_csv(io.StringIO(text)))
+        dl.read_table(pandas.read_csv(io.StringIO(rows.replace("/", "\n"))))

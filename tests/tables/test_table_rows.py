@@ -172,7 +172,7 @@ def test_decode_names_states():
 
 
 def test_a_wide_title_over_three_rows_is_asked_about():
-    with pytest.raises(ValueError, match=r"skip=\[1\] if the line above is a title"):
+    with pytest.raises(ValueError, match=r"skip=\[1\] if the header is on line 2"):
         read("Survey,spring\na,b\nf,no\nm,yes\nf,yes\n")
 
 

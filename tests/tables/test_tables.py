@@ -272,7 +272,7 @@ def test_max_levels_admits_a_column_with_many_categories():
 
 def test_a_doubtful_header_is_settled_by_naming_the_columns():
     text = "Survey, first wave\na,b\n" + "x,u\ny,v\n" * 6
-    with pytest.raises(ValueError, match=r"line 2 .*skip=\[1\] if the line above is a title"):
+    with pytest.raises(ValueError, match=r"line 2 .*skip=\[1\] if the header is on line 2"):
         read(text)
     assert read(text, columns=["a", "b"]).counts.tolist() == [[6, 0], [0, 6]]
 
