@@ -46,9 +46,9 @@ class Answers:
 
     @classmethod
     def of(cls, cells: list[str], declared: Collection[str]) -> "Answers":
-        texts = Counter(cells)
-        if sampled := len(texts) > MANY_VALUES:
-            texts = Counter(cells[EDGE : -EDGE : len(cells) // MANY_VALUES])
+        # The first cells usually tell, and a set of a million identifiers is large.
+        sampled = any(len(set(part)) > MANY_VALUES for part in (cells[: 2 * MANY_VALUES], cells))
+        texts = Counter(cells[EDGE : -EDGE : len(cells) // MANY_VALUES] if sampled else cells)
         times: Counter[Value] = Counter()
         for text, n in texts.items():
             times[value_of(text)] += n
@@ -57,7 +57,10 @@ class Answers:
     def without(self, cells: Iterable[str]) -> "Answers":
         if self.sampled:  # it has no row of the edges, and hardly any other given row
             return self
-        return Answers(self.times - Counter(map(value_of, cells)), self.declared, sampled=False)
+        times = self.times.copy()
+        for text, n in Counter(cells).items():
+            times[value_of(text)] -= n
+        return Answers(+times, self.declared, sampled=False)
 
     def __contains__(self, value: Value) -> bool:
         return value in self.times or value in self.declared

@@ -33,7 +33,7 @@ class Body:
     def without(self, rows: Collection[int]) -> dict[str, Answers]:
         """The answers of all the other rows."""
         return {
-            name: self.answers[name].without(cells[row] for row in rows)
+            name: self.answers[name].without(map(cells.__getitem__, rows))
             for name, cells in self.columns.items()
         }
 
@@ -82,7 +82,7 @@ class Body:
         """Headings and subtotals among observations. They have an odd form, or lone answers."""
         if self.counted or len(self.columns) < 2:
             return []
-        odd = {row for name in self.columns for row in self._odd_rows(name)}
+        odd = set().union(*map(self._odd_rows, self.columns))
         lone = Counter(row for name in self.columns for row in self._lone_rows(name))
         odd = odd.union(row for row in lone if lone[row] > 1).difference(beside)
         if 2 * len(odd) > self.size:
@@ -122,7 +122,7 @@ class Body:
         if not rare:
             return []
         texts = {text for text in set(cells) if form_of(value_of(text)) in rare}
-        return [row for row, cell in enumerate(cells) if cell in texts]
+        return list(compress(range(self.size), map(texts.__contains__, cells)))
 
 
 def _are_a_key(rows: list[Row], *, set_apart: bool) -> bool:

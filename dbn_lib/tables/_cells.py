@@ -48,6 +48,8 @@ def is_cell(value: object) -> bool:
 
 def number(text: str, marks: str = ".,") -> float | None:
     """Read a finite number with the first decimal mark that fits, and any thousands separator."""
+    if text.isdecimal() and len(text) < 16:  # the usual case, and a quick one
+        return float(text)
     text = text.replace("\u2212", "-").removesuffix("%").rstrip()
     for mark in marks:
         if _NUMERAL[mark].fullmatch(text):

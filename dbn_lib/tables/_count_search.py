@@ -9,6 +9,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 
 from dbn_lib.tables._cells import (
@@ -228,12 +229,12 @@ def _numbers(sheet: Sheet, names: set[str]) -> Numbers:
     """The values of each column that is mostly numbers from 0 up. Damaged cells do not hide it."""
     found = {}
     gaps = NO_ANSWER | NIL
+    read = lru_cache(maxsize=2**12)(number)
     for name in filter(names.__contains__, sheet.columns):
         cells = bare_counts([cell for cell in sheet.columns[name] if cell not in gaps])
         sample = cells[:: 1 + len(cells) // 1000]
         if sample and 2 * sum(map(is_number, sample)) >= len(sample):
-            read = {text: number(text) for text in set(cells)}
-            values = [value for value in map(read.get, cells) if value is not None]
+            values = [value for value in map(read, cells) if value is not None]
             if min(values) >= 0:
                 found[name] = values
     return found

@@ -97,4 +97,4 @@ def in_long_form(sheet: Sheet, across: str | None) -> Sheet:
     columns = {name: cells * len(names) for name, cells in sheet.columns.items()}
     columns[across] = [name for name in names for _ in sheet.lines]
     counts = sheet.counts.T.reshape(-1, 1)
-    return replace(sheet, columns=columns, lines=sheet.lines * len(names), counts=counts)
+    return replace(sheet, columns=columns, lines=[*sheet.lines] * len(names), counts=counts)

@@ -1,6 +1,7 @@
 """Stage 3: tell the header and the body from the titles above and the remarks below."""
 
 import re
+from array import array
 from collections import Counter
 from itertools import islice, pairwise, zip_longest
 
@@ -33,7 +34,7 @@ def to_sheet(grid: Grid, request: Request) -> Sheet:
     empty = (row for row in grid.rows if row.line > header.line and not any(row.cells))
     return Sheet(
         columns={name: [row.cells[i] for row in body] for name, i in zip(names, positions)},
-        lines=[row.line for row in body],
+        lines=array("q", (row.line for row in body)),  # a list would pin the grid's memory
         delimiter=grid.delimiter,
         header_line=header.line if named is None else None,
         empty_lines=tuple(row.line for row in empty if len(row.cells) > positions[-1]),

@@ -1,7 +1,7 @@
 """The sheet: named columns of text, which each stage after the header hands on to the next."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -19,7 +19,7 @@ class Sheet:
     """The body of a table, with what is needed to tell the user where a cell came from."""
 
     columns: dict[str, list[str]]
-    lines: list[int]  # of a file, from 1; or the positions of a frame's rows, from 0
+    lines: Sequence[int]  # of a file, from 1; or the positions of a frame's rows, from 0
     delimiter: str | None = None  # None for a data frame
     header_line: int | None = None  # set if only its position says that this is the header
     empty_lines: tuple[int, ...] = ()  # rows with nothing in them, which are kept aside

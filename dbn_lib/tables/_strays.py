@@ -96,8 +96,8 @@ def refuse_rows_that_break_a_margin(sheet: Sheet, counts: Array, request: Reques
         margin = counts[:, column]
         parts = np.delete(counts, column, axis=1)
         fits = np.isclose(parts.sum(axis=1), margin) & (np.count_nonzero(parts, axis=1) > 1)
-        breaks = np.flatnonzero(~np.isclose(parts.sum(axis=1), margin, rtol=0.1, atol=1))
-        if len(breaks) and 2 * fits.sum() > len(counts):
+        breaks = np.flatnonzero(~np.isclose(parts.sum(axis=1), margin, rtol=0.1, atol=1)).tolist()
+        if breaks and 2 * fits.sum() > len(counts):
             name = sheet.counted[column]
             counted = [other for other in sheet.counted if other != name]
             raise ValueError(
