@@ -83,7 +83,7 @@ class Search:
         self.counts = counts
         self.declared = declared
         self.width = len(labels)
-        self.codes = np.zeros(declared.shape, dtype=np.int32)
+        self.codes = np.zeros(declared.shape, dtype=np.int32, order="F")  # used by columns
         self.blank, self.hint, self.total = (np.zeros_like(declared) for _ in range(3))
         self.texts = [list(dict.fromkeys(cells)) for cells in labels]
         for column, cells in enumerate(labels):
@@ -101,7 +101,7 @@ class Search:
         # A random key for each label. The sum of a row's keys then stands for its labels together,
         # and leaving out a column is one subtraction.
         rng = np.random.default_rng(0)
-        self.keys = np.zeros(declared.shape, dtype=np.uint64)
+        self.keys = np.zeros_like(self.codes, dtype=np.uint64)
         for column, codes in enumerate(self.codes.T):
             self.keys[:, column] = rng.integers(2**64, size=codes.max() + 1, dtype=np.uint64)[codes]
         self.whole_key = self.keys.sum(axis=1)

@@ -79,6 +79,8 @@ class File:
             return value
         if argument == "count" and isinstance(self.count, list):
             return self.count  # which columns of numbers are labels, only the writer can say
+        if argument == "exclude":
+            return [name for name in value if name not in self.names] or None
         facts = {"count": self.count, "totals": self.has_sums, "columns": self.names}
         facts["fill"] = self.merged
         return value if (argument, value) in [*facts.items(), ("merge_case", False)] else None
@@ -286,6 +288,24 @@ def test_merged_cells_among_observations(rng, data):
     file, _ = survey(rng)
     file.body.sort()
     merge_first_column(file)
+    decorate(data.draw, file)
+    assert_holds(read_and_answer(file)[0], file)
+
+
+@SEEDED
+@given(generators(), st.booleans(), st.data())
+def test_a_key_below_or_beside_observations(rng, beside, data):
+    rows = [(str(rng.choice(["f", "m"])), str(rng.choice(["Nord", "Sud"]))) for _ in range(60)]
+    file = File(["sex", "région"], Counter(rows), ["sex", "région"], list(map(list, rows)))
+    key = [["f", "Frau"], ["m", "Mann"]]
+    if beside:
+        file.header += ["code", "meaning"]
+        for row, cells in itertools.zip_longest(file.body, key, fillvalue=["", ""]):
+            row += cells
+    else:
+        file.body += [[]] * data.draw(st.booleans())
+        for row in key:
+            file.add_junk(file.body, len(file.body), row)
     decorate(data.draw, file)
     assert_holds(read_and_answer(file)[0], file)
 
