@@ -69,7 +69,7 @@ class Body:
         # The innermost row is nearly always data, and then the others need no look.
         rest = self.without(without)
         inner = self.row(block[-1], rest)
-        if not (fits(inner) or may_fit(inner) or inner.surprise < 1):
+        if not (fits(inner) or may_fit(inner) or inner.rare_words):
             return False
         rows = [self.row(row, rest) for row in block]
         if at_foot and _are_a_key(rows, set_apart=set_apart):
@@ -126,7 +126,8 @@ class Body:
 
 
 def _are_a_key(rows: list[Row], *, set_apart: bool) -> bool:
-    """A key to the codes, "F, female", has a new word in each row. One rare answer is data."""
-    surprises = [row.surprise for row in rows]
-    unlikely = len(rows) > 1 and math.prod(surprises) <= VERY_RARE**2
-    return max(surprises) < 1 and (set_apart or unlikely)
+    """A key to the codes, "F, female", has its own word in each row. One rare answer is data."""
+    times = Counter(word for row in rows for word in row.rare_words)
+    own = [[chance for word, chance in row.rare_words.items() if times[word] == 1] for row in rows]
+    unlikely = len(rows) > 1 and math.prod(map(math.prod, own)) <= VERY_RARE**2
+    return all(own) and (set_apart or unlikely)

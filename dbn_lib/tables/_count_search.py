@@ -149,7 +149,8 @@ def _possible_counts(
         if not key and sheet.row_names:
             worded = not is_number(sheet.columns[sheet.row_names][0])
             scattered = any(_scatter(numbers[name]) for name in suspects)
-            if worded or (scattered and not beside_counts):
+            numbered = len(sheet.lines) < FEW_ROWS and all(map(is_number, suspects))
+            if worded or ((scattered or numbered) and not beside_counts):
                 key = [sheet.row_names]
         if not key or not rows_differ(sheet, key):
             continue

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dbn_lib._core.types import Array
 from dbn_lib.tables._cells import NIL, bare_counts, decimal_mark, listing, number
 from dbn_lib.tables._request import Request
 from dbn_lib.tables._roles import Roles
@@ -20,8 +21,22 @@ def with_counts(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     if not 0 < sum(counts.ravel().tolist()) < math.inf:
         names = listing(roles.counted)
         raise ValueError(f"count: {names} must add up to a positive, finite number")
+    if not sheet.delimiter and not request.decimal:
+        _refuse_misread_thousands(sheet, counts)
     labels = {name: sheet.columns[name] for name in roles.labels}
     return replace(sheet, columns=labels, counts=counts, counted=tuple(roles.counted))
+
+
+def _refuse_misread_thousands(sheet: Sheet, counts: Array) -> None:
+    """pandas reads 1.204 as a fraction, even beside 980."""
+    fractions = counts[counts % 1 > 0]
+    grouped = (fractions.round(3) == fractions).all() and (fractions.round(2) != fractions).any()
+    if grouped and fractions.min() > 1 and max(fractions.max(), 10) < counts.max() < 1000:
+        row = int((counts % 1).any(axis=1).argmax())
+        raise ValueError(
+            f"count: {sheet.show(row)} has a fraction, beside larger whole numbers. If its point "
+            "parted thousands, give read_table the file itself; otherwise pass decimal='.'"
+        )
 
 
 def _without_footnotes(sheet: Sheet, roles: Roles) -> Sheet:

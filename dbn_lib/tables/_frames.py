@@ -108,10 +108,18 @@ def _named_columns(frame: Any) -> Iterator[tuple[str, Any]]:
         labels = frame.index.get_level_values(depth)
         if name and name not in names:
             yield name, labels
-        elif not name and labels.dtype.kind not in "iu":
+        elif not name and (labels.dtype.kind not in "iu" or _may_label_counts(frame)):
             yield f"row {depth + 1}" if depth else "", labels
     for name, key in zip(names, keys):
         yield name, frame[key]
+
+
+def _may_label_counts(frame: Any) -> bool:
+    """Whether an index of whole numbers may be the side of a cross-tab."""
+    index = frame.index
+    if index.nlevels > 1 or not index.is_unique or list(index) == list(range(len(index))):
+        return False
+    return all(dtype.kind in "iuf" for dtype in frame.dtypes)
 
 
 def _text(value: object, encoding: str | None) -> str:

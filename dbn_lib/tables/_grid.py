@@ -46,7 +46,7 @@ def to_grid(text: str, request: Request) -> Grid:
         delimiter = declared[1]
         skip |= {1}
     else:
-        delimiter = _delimiter(_sample(text, request), request.names)
+        delimiter = _delimiter(_sample(text, request), request)
     lines = map(clean, _lines(text)) if delimiter == " " else _lines(text)
     rows = list(_rows(lines, delimiter, request))
     last = rows[-1].line if rows else 0
@@ -84,12 +84,13 @@ def _unquoted(line: str) -> str:
     return line[1:-1].replace('""', '"') if QUOTED.fullmatch(line) else line
 
 
-def _delimiter(sample: list[str], names: set[str]) -> str:
+def _delimiter(sample: list[str], request: Request) -> str:
     best = max(DELIMITERS, key=lambda candidate: _regularity(sample, candidate))
     regular_lines, _ = _regularity(sample, best)
-    if 2 * regular_lines < len(sample) and _is_spaced(sample, names):
-        return " "
-    return best
+    if 2 * regular_lines >= len(sample):
+        return best
+    several_names = len(request.header or []) > 1 and not regular_lines
+    return " " if several_names or _is_spaced(sample, request.names) else best
 
 
 def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:

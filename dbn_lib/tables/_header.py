@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import Counter
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise, takewhile, zip_longest
 
 from dbn_lib.tables._cells import NO_ANSWER, clean, is_number
 from dbn_lib.tables._grid import DELIMITERS, SAMPLE, Grid, Row
@@ -28,7 +28,9 @@ def to_sheet(grid: Grid, request: Request) -> Sheet:
     remarks = [row for row in _remarks(header, body) if row.line not in request.keep]
     skipped = {row.line for row in remarks}
     body = [row for row in body if row.line not in skipped]
-    positions = _positions(header, body, request)
+    if grid.delimiter != " ":  # there a blank may have been anywhere
+        body = _completed(header, body, request)
+    positions = _positions(header, body, grid.delimiter, request)
     names = [header.cells[i] or (f"row {k + 1}" if k else "") for k, i in enumerate(positions)]
     times = Counter(names)
     empty = (row for row in grid.rows if row.line > header.line and not any(row.cells))
@@ -97,9 +99,11 @@ def _first_header(rows: list[Row], full: list[int], request: Request) -> int:
         has_number = any(map(is_number, above.cells)) and not _is_numbered(above)
         if not (set_apart or has_number or _over_numbers(row, below)):
             break
+        further = takewhile(lambda i: _is_header_of_numbers(rows, i), range(second + 1, SAMPLE))
+        extra = [rows[i].line for i in (second, *further)]
         raise ValueError(
             f"path: the header could be {above} or {row}. Pass {request.skipping([above.line])} "
-            f"if the first is a title, {request.skipping([row.line])} if the second is a second "
+            f"if the first is a title, {request.skipping(extra)} if the second is a second "
             f"header, or {request.keeping([row.line])} if it is data"
         )
     else:
@@ -119,11 +123,14 @@ def _question_about_data(rows: list[Row], index: int, request: Request) -> str:
     elif len(numbers) > 1:
         naming = f"count={numbers} for a cross-tab, or else {naming}"
     renaming = f"name the columns, as in names={_placeholders(len(row.cells))}"
-    if index and len(rows[index - 1].cells) == len(row.cells):
-        above = rows[index - 1]
+    above = rows[index - 1]
+    if index and len(above.cells) == len(row.cells):
         renaming = f"complete the header {above}: {_renaming(above, len(row.cells), request)}"
-    elif index and 1 < len(rows[index - 1].cells) < len(row.cells):
+    elif index and 1 < len(above.cells) < len(row.cells):
         renaming = f"quote any value with the delimiter, or {renaming}"
+    elif index and above.filled > len(row.cells):
+        first = list(above.cells[: len(row.cells)])
+        renaming = f"pass columns={first} if the header is on line {above.line}, or {renaming}"
     return (
         f"path: {row} looks like data, not like a header. If it is data, {renaming}. "
         f"If it is the header, pass {naming}"
@@ -175,6 +182,11 @@ def _looks_like_names(rows: list[Row], index: int) -> bool:
         return False
     below = islice(rows, index + 1, None)
     return not any(a == b != "" for row in below for a, b in zip(cells, row.cells))
+
+
+def _is_header_of_numbers(rows: list[Row], index: int) -> bool:
+    below = rows[index + 1 : index + SAMPLE]
+    return _looks_like_names(rows, index) and _over_numbers(rows[index], below)
 
 
 def _is_numbered(row: Row) -> bool:
@@ -238,13 +250,27 @@ def _renaming(header: Row, width: int, request: Request) -> str:
     return f"{names} with {request.skipping(above)}" if above else names
 
 
-def _positions(header: Row, body: list[Row], request: Request) -> list[int]:
+def _completed(header: Row, body: list[Row], request: Request) -> list[Row]:
+    """Put back the blanks left off the ends of rows, where the caller has allowed for them."""
+    width = len(header.cells)
+    least = 2 if request.missing else max(2, 1 + request.last_wanted(header.cells))
+    return [
+        row._replace(cells=row.cells + ("",) * (width - len(row.cells)))
+        if least <= len(row.cells) < width
+        else row
+        for row in body
+    ]
+
+
+def _positions(header: Row, body: list[Row], delimiter: str, request: Request) -> list[int]:
     """The positions of the columns, after checking that every row fits the header."""
     used = [i for i in range(_corner(header)) if any(any(row.cells[i : i + 1]) for row in body)]
     used += [i for i, name in enumerate(header.cells) if name]
     for row in body:
         if len(row.cells) <= used[-1]:
             problem = f"only {len(row.cells)} of {used[-1] + 1} cells. Correct it"
+            if len(row.cells) > 1 and delimiter != " ":
+                problem += ", or pass missing='level' if the last are blank"
         elif len(row.cells) > len(used) and row.filled > sum(bool(row.cells[i]) for i in used):
             renaming = _renaming(header, len(row.cells), request)
             problem = (

@@ -37,7 +37,8 @@ def without_incomplete_rows(sheet: Sheet, roles: Roles) -> Sheet:
     rows: set[int] = set()
     names = []
     for name in roles.variables:
-        markers = NO_ANSWER.difference(filter(None, roles.declared.get(name, ())))
+        markers = NO_ANSWER | _sign_for_no_answer(sheet.columns[name])
+        markers -= set(filter(None, roles.declared.get(name, ())))
         if gaps := [row for row, cell in enumerate(sheet.columns[name]) if cell in markers]:
             rows.update(gaps)
             names.append(name)
@@ -51,6 +52,12 @@ def without_incomplete_rows(sheet: Sheet, roles: Roles) -> Sheet:
             "emptiest column with exclude=, or pass missing='level'"
         )
     return rest.noting(f"dropped {what} (the first is {sheet.place(sheet.lines[min(rows)])})")
+
+
+def _sign_for_no_answer(cells: list[str]) -> set[str]:
+    """A point or a question mark, unless other signs are answers too."""
+    signs = {text for text in set(cells) if text and not any(map(str.isalnum, text))}
+    return signs if signs in ({"."}, {"?"}) else set()
 
 
 def to_units(sheet: Sheet, roles: Roles, request: Request) -> list[Unit]:

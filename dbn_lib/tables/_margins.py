@@ -33,6 +33,12 @@ def without_margins(sheet: Sheet, roles: Roles, request: Request) -> Sheet:
     what = _describe(sheet, down.rows, columns)
     if not kept.any():
         raise ValueError(f"count: there is nothing but {what}; pass totals=False if that is data")
+    if roles.across and len(counted) == 1:
+        raise ValueError(
+            f"count: column {columns[0]!r} may hold totals, but {counted[0]!r} is their only part. "
+            f"Add a column for the rest; or pass count={counted[0]!r} with "
+            f"{request.excluding(columns)} to count only that, or totals=False if both are data"
+        )
     if roles.across and not across.complete:  # the parts of a total are counts
         refuse_derived_columns(kept, counted, roles, request)
     if not found:

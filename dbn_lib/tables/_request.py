@@ -1,6 +1,6 @@
 """The caller's arguments, checked. Every stage may read them, and none changes them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -40,6 +40,13 @@ class Request:
         declared = self.levels if isinstance(self.levels, dict) else []
         known = [*(self.count or []), *(self.columns or []), *self.exclude, *declared]
         return {clean(name).casefold() for name in known}
+
+    def last_wanted(self, header: Sequence[str]) -> int:
+        """The position of the last column that is not left out by `columns` or `exclude`."""
+        names = [name.casefold() for name in header]
+        wanted = self.names if self.columns else set(names)
+        wanted -= {clean(name).casefold() for name in self.exclude}
+        return max((i for i, name in enumerate(names) if name in wanted), default=0)
 
     def skipping(self, lines: Iterable[int]) -> str:
         """The argument that leaves out these lines, as well as those left out already."""

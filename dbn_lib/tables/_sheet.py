@@ -43,7 +43,8 @@ class Sheet:
         cells = [column[row] for column in self.columns.values()]
         if self.counts is not None:
             cells += [f"{count:.12g}" for count in self.counts[row]]
-        return f"{self.place(self.lines[row])} ({listing(cells)})"
+        shown = cells if any(cells[:6]) else filter(None, cells)
+        return f"{self.place(self.lines[row])} ({listing(shown)})"
 
     def at(self, name: str, cell: str) -> str:
         """The first place where a column has this cell."""

@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from dbn_lib._core.types import Array
+from dbn_lib.tables._cells import is_number
 from dbn_lib.tables._request import Request
 from dbn_lib.tables._sheet import Sheet
 from dbn_lib.tables._sums import MAX_LABELS, ODDS, odds_against
@@ -18,7 +19,9 @@ def refuse_stacked_tables(sheet: Sheet, request: Request) -> None:
     if counts is None or len(counts) > MAX_LABELS or len(sheet.columns) not in (1, 2):
         return
     *outer, inner = sheet.columns.values()
-    starts = _marked_blocks(sheet, counts, outer) or ([] if outer else _equal_blocks(counts))
+    starts = _marked_blocks(sheet, counts, outer)
+    if not starts and not outer and not all(map(is_number, inner)):  # numbers are one scale
+        starts = _equal_blocks(counts)
     blocks = [set(inner[start:stop]) for start, stop in pairwise(starts)]
     if not any(block.isdisjoint(blocks[0]) for block in blocks):
         return

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Collection, Sequence
 
-from dbn_lib.tables._answers import Answers, form_of, value_of
+from dbn_lib.tables._answers import Answers, Value, form_of, value_of
 
 RARE = 0.25  # what ordinary rows do more often than this is no sign of anything
 VERY_RARE = 0.05
@@ -38,10 +38,10 @@ class Row:
         self.unlike = [name for name in values if answers[name].is_unlike(values[name])]
 
     @property
-    def surprise(self) -> float:
-        """The chance of an observation's rare words. It is 1 if there are none."""
-        words = [name for name in self.rare if name in self.words and not self.counted]
-        return math.prod(self.new[name] for name in words)
+    def rare_words(self) -> dict[Value, float]:
+        """An observation's words that are new where that is rare, with the chance of each."""
+        names = (name for name in self.rare if name in self.words and not self.counted)
+        return {self.values[name]: self.new[name] for name in names}
 
     def is_stranger(self, among: int = 1) -> bool:
         """Whether no cell recurs, or most are rare. `among` is the number of rows looked at."""

@@ -56,6 +56,7 @@ def test_a_list_of_counts(rows, answer, counts):
         "0,27/1,61/2,88/3,70/4,41",  # a number is no name for a sum
         "Good,12/Poor,5/Fair,30/Average,7",
         "a,12/b,30//c,5/d,3",
+        "1,8/2,12/3,9/4,11/5,8/6,12",  # the faces of a die are no two tables
     ],
 )
 def test_a_plain_list_is_not_questioned(rows):
@@ -155,6 +156,65 @@ def test_labels_as_headings_and_as_ditto_marks(rows):
 )
 def test_a_key_or_a_mistyped_row_below_observations(foot, lines):
     assert_settled("sex,smoker/" + PEOPLE + foot, {}, {"skip": lines}, [6, 12, 6, 0])
+
+
+@pytest.mark.parametrize("gap", ["", "/"])
+def test_a_small_last_group_is_no_key(gap):
+    assert read("sex,smoker/" + PEOPLE + gap + "X,yes/X,no").total == 26
+
+
+def test_rows_that_leave_off_their_last_blanks():
+    rows = "sex,smoker,note/" + PEOPLE + "M,yes,late/" + PEOPLE
+    assert_settled(rows, {}, {"columns": ["sex", "smoker"]}, [12, 24, 12, 1])
+    assert read(rows, exclude=["note"]).total == 49
+    every = {"columns": ["note", "sex"]}
+    assert_settled(rows, every, {"missing": "level"}, [0, 1, 36, 12])
+
+
+def test_a_short_row_between_spaces_is_not_completed():
+    with pytest.raises(ValueError, match="line 2 .* only 2 of 3 cells. Correct it;"):
+        read("f no 3/  yes 4/m no 5/m yes 6", names=["g", "x", "k"], count="k", missing="level")
+
+
+def test_all_the_further_headers_of_an_export_are_named_at_once():
+    rows = "q1,q2/First?,Second?/id:a,id:b/" + "1,1/1,2/2,2/2,2/" * 3
+    assert_settled(rows, {}, {"skip": [2, 3]}, [3, 3, 0, 6])
+
+
+def test_successes_beside_their_trials():
+    rows = "dose,dead,Total/0,1,20/5,6,20/10,13,20"
+    given = {"count": ["dead", "Total"], "totals": True}
+    assert_settled(rows, given, {"count": "dead", "exclude": ["Total"]}, [1, 6, 13])
+
+
+@pytest.mark.parametrize(("answers", "left"), [("1/2/.", 6), ("y/n/?", 6), ("./?/!", 9)])
+def test_a_lone_sign_is_dropped_as_no_answer(answers, left):
+    assert read("x" + f"/{answers}" * 3, missing="drop").total == left
+
+
+def test_thousands_that_a_frame_took_for_fractions():
+    frame = {"town": ["a", "b", "c"], "k": [1.204, 2.31, 980.0]}
+    with pytest.raises(ValueError, match=r"row 0 .* the file itself.*decimal='\.'"):
+        dl.read_table(frame, count="k")
+    assert dl.read_table(frame, count="k", decimal=".").total == pytest.approx(983.514)
+
+
+@pytest.mark.slow
+def test_a_cross_tab_with_numbers_for_labels_is_the_same_as_a_frame():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame([[1, 8, 2], [2, 4, 1], [9, 0, 2]], [4, 6, 8], ["3", "4", "5"])
+    with pytest.raises(ValueError, match=r"count=\['3', '4', '5'\]"):
+        dl.read_table(frame)
+    table = dl.read_table(frame, count=["3", "4", "5"])
+    assert (table.levels[0], table.counts.tolist()) == (("4", "6", "8"), frame.to_numpy().tolist())
+
+
+@pytest.mark.slow
+def test_the_index_of_a_sample_of_rows_is_no_variable():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"q1": [1, 2, 3] * 20, "q2": [1, 2] * 30}).sample(40, random_state=0)
+    table = dl.read_table(frame)
+    assert (table.columns, table.total) == (("q1", "q2"), 40)
 
 
 def test_a_preamble_as_wide_as_the_header():
