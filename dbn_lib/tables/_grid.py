@@ -28,6 +28,11 @@ class Row(NamedTuple):
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
 
+    @property
+    def corner(self) -> int:
+        """The number of blank cells with which the row starts."""
+        return next(i for i, cell in enumerate(self.cells) if cell)
+
     def __str__(self) -> str:
         return f"line {self.line} ({listing(self.cells)})"
 

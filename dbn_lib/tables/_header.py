@@ -1,12 +1,18 @@
 """Stage 3: tell the header and the body from the titles above and the remarks below."""
 
-import re
 from array import array
 from collections import Counter
-from itertools import islice, pairwise, takewhile, zip_longest
+from itertools import islice, pairwise, takewhile
 
 from dbn_lib.tables._cells import NO_ANSWER, clean, is_number
-from dbn_lib.tables._grid import DELIMITERS, SAMPLE, Grid, Row
+from dbn_lib.tables._grid import SAMPLE, Grid, Row
+from dbn_lib.tables._ragged import (
+    column_positions,
+    completed,
+    find_remarks,
+    new_header,
+    placeholders,
+)
 from dbn_lib.tables._request import Request
 from dbn_lib.tables._sheet import Sheet
 
@@ -25,18 +31,19 @@ def to_sheet(grid: Grid, request: Request) -> Sheet:
     start = _first_header(rows, full, request) if named is None else named
     header, body = rows[start], rows[start + 1 :]
 
-    remarks = [row for row in _remarks(header, body) if row.line not in request.keep]
+    remarks = [row for row in find_remarks(header, body) if row.line not in request.keep]
     skipped = {row.line for row in remarks}
     body = [row for row in body if row.line not in skipped]
     if grid.delimiter != " ":  # there a blank may have been anywhere
-        body = _completed(header, body, request)
-    positions = _positions(header, body, grid.delimiter, request)
+        body = completed(header, body, request)
+    positions = column_positions(header, body, grid.delimiter, request)
     names = [header.cells[i] or (f"row {k + 1}" if k else "") for k, i in enumerate(positions)]
     times = Counter(names)
     empty = (row for row in grid.rows if row.line > header.line and not any(row.cells))
     return Sheet(
         columns={name: [row.cells[i] for row in body] for name, i in zip(names, positions)},
-        lines=array("q", (row.line for row in body)),  # a list would pin the grid's memory
+        # A list would keep the grid's own ints, and with them most of its memory.
+        lines=array("q", (row.line for row in body)),
         delimiter=grid.delimiter,
         header_line=header.line if named is None else None,
         empty_lines=tuple(row.line for row in empty if len(row.cells) > positions[-1]),
@@ -67,15 +74,10 @@ def _full_rows(rows: list[Row]) -> list[int]:
     series = width == 2 and any(map(is_number, rows[1].cells))  # under the header ",name"
 
     def is_full(row: Row) -> bool:
-        unnamed_corner = _corner(row) if row.filled > 1 or series else 0
+        unnamed_corner = row.corner if row.filled > 1 or series else 0
         return row.filled + unnamed_corner >= needed and not any(row.cells[width:])
 
     return [i for i, row in enumerate(rows) if is_full(row)] or [0]
-
-
-def _corner(row: Row) -> int:
-    """The number of blank cells with which a row starts."""
-    return next(i for i, cell in enumerate(row.cells) if cell)
 
 
 def _named_header(rows: list[Row], full: list[int], names: set[str]) -> int | None:
@@ -122,10 +124,10 @@ def _question_about_data(rows: list[Row], index: int, request: Request) -> str:
         naming = f"count={numbers[0]!r}"
     elif len(numbers) > 1:
         naming = f"count={numbers} for a cross-tab, or else {naming}"
-    renaming = f"name the columns, as in names={_placeholders(len(row.cells))}"
+    renaming = f"name the columns, as in names={placeholders(len(row.cells))}"
     above = rows[index - 1]
     if index and len(above.cells) == len(row.cells):
-        renaming = f"complete the header {above}: {_renaming(above, len(row.cells), request)}"
+        renaming = f"complete the header {above}: {new_header(above, len(row.cells), request)}"
     elif index and 1 < len(above.cells) < len(row.cells):
         renaming = f"quote any value with the delimiter, or {renaming}"
     elif index and above.filled > len(row.cells):
@@ -135,10 +137,6 @@ def _question_about_data(rows: list[Row], index: int, request: Request) -> str:
         f"path: {row} looks like data, not like a header. If it is data, {renaming}. "
         f"If it is the header, pass {naming}"
     )
-
-
-def _placeholders(width: int) -> list[str]:
-    return [f"column {i + 1}" for i in range(width)]
 
 
 def _recurring(rows: list[Row], index: int) -> int:
@@ -204,83 +202,3 @@ def _over_numbers(row: Row, below: list[Row]) -> bool:
     pairs = zip(row.cells, zip(*(other.cells for other in below[:5])))
     words = (under for word, under in pairs if word not in NO_ANSWER and not is_number(word))
     return any(2 * sum(map(is_number, under)) > len(under) for under in words)
-
-
-def _remarks(header: Row, body: list[Row]) -> list[Row]:
-    """The lone cells that cannot be data: comments, and what stands apart below the table."""
-    last = next((row.line for row in reversed(body) if not _is_lone(row)), 0)
-    if header.filled < 2 or not last:
-        return []
-    lone = [row for row in body if (row.line > last or "#" in row.cells[0]) and _is_lone(row)]
-    if not lone:
-        return []
-    known = {row.cells[0].casefold() for row in body if not _is_lone(row)}
-    longest = max(map(len, known))
-    commented = not any(cell.startswith("#") for cell in known)
-
-    remarks = []
-    set_apart = False
-    for row in lone:
-        text = row.cells[0]
-        below = row.line > last
-        set_apart |= below and row.after_gap
-        is_sentence = below and len(row.cells) == 1 and len(text) > longest
-        is_comment = commented and text.startswith("#")
-        if is_comment or ((set_apart or is_sentence) and not _may_be_data(text, known, header)):
-            remarks.append(row)
-    return remarks
-
-
-def _is_lone(row: Row) -> bool:
-    return bool(row.cells[0]) and row.filled == 1
-
-
-def _may_be_data(text: str, first_cells: set[str], header: Row) -> bool:
-    """Whether a lone cell may be a row that was cut short, or typed with another delimiter."""
-    starts = (text[: cut.start()].casefold() for cut in re.finditer(r"[;|, ]|$", text[:200]))
-    as_wide = any(text.count(mark) == header.filled - 1 for mark in DELIMITERS)
-    return as_wide or not first_cells.isdisjoint(starts)
-
-
-def _renaming(header: Row, width: int, request: Request) -> str:
-    """The arguments that replace a header by one with a name for every column."""
-    pairs = zip_longest(header.cells, _placeholders(width))
-    names = f"names={[own or other for own, other in pairs if own or other]}"
-    above = range(1, header.line + 1)
-    return f"{names} with {request.skipping(above)}" if above else names
-
-
-def _completed(header: Row, body: list[Row], request: Request) -> list[Row]:
-    """Put back the blanks left off the ends of rows, where the caller has allowed for them."""
-    width = len(header.cells)
-    least = 2 if request.missing else max(2, 1 + request.last_wanted(header.cells))
-    return [
-        row._replace(cells=row.cells + ("",) * (width - len(row.cells)))
-        if least <= len(row.cells) < width
-        else row
-        for row in body
-    ]
-
-
-def _positions(header: Row, body: list[Row], delimiter: str, request: Request) -> list[int]:
-    """The positions of the columns, after checking that every row fits the header."""
-    used = [i for i in range(_corner(header)) if any(any(row.cells[i : i + 1]) for row in body)]
-    used += [i for i, name in enumerate(header.cells) if name]
-    for row in body:
-        if len(row.cells) <= used[-1]:
-            problem = f"only {len(row.cells)} of {used[-1] + 1} cells. Correct it"
-            if len(row.cells) > 1 and delimiter != " ":
-                problem += ", or pass missing='level' if the last are blank"
-        elif len(row.cells) > len(used) and row.filled > sum(bool(row.cells[i]) for i in used):
-            renaming = _renaming(header, len(row.cells), request)
-            problem = (
-                f"a value under no name. Quote any value with the delimiter, or pass {renaming}"
-            )
-        else:
-            continue
-        above = f"the header on line {header.line}" if header.line else "names="
-        raise ValueError(
-            f"path: under {above}, {row} has {problem}; "
-            f"or, if the line is not data, pass {request.skipping([row.line])}"
-        )
-    return used

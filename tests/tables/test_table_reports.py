@@ -171,6 +171,11 @@ def test_rows_that_leave_off_their_last_blanks():
     assert_settled(rows, every, {"missing": "level"}, [0, 1, 36, 12])
 
 
+def test_one_short_row_may_have_lost_any_cell():
+    rows = "sex,smoker,day/" + PEOPLE.replace("/", ",Mon/") + "M,Tue/F,no,Tue"
+    assert_settled(rows, {"exclude": ["day"]}, {"skip": [26]}, [7, 12, 6, 0])
+
+
 def test_a_short_row_between_spaces_is_not_completed():
     with pytest.raises(ValueError, match="line 2 .* only 2 of 3 cells. Correct it;"):
         read("f no 3/  yes 4/m no 5/m yes 6", names=["g", "x", "k"], count="k", missing="level")
