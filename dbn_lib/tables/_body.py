@@ -82,13 +82,17 @@ class Body:
         """Headings and subtotals among observations. They have an odd form, or lone answers."""
         if self.counted or len(self.columns) < 2:
             return []
-        odd = set().union(*map(self._odd_rows, self.columns))
         lone = Counter(row for name in self.columns for row in self._lone_rows(name))
-        odd = odd.union(row for row in lone if lone[row] > 1).difference(beside)
+        is_odd = np.zeros(self.size, dtype=bool)
+        is_odd[[row for row in lone if lone[row] > 1]] = True
+        for name in self.columns:
+            is_odd[self._odd_rows(name)] = True
+        is_odd[list(beside)] = False
+        odd = np.flatnonzero(is_odd).tolist()
         if 2 * len(odd) > self.size:
             return []
         rest = self.without([*odd, *beside])
-        rows = {i: self.row(i, rest) for i in self._mostly_new(sorted(odd), rest)}
+        rows = {i: self.row(i, rest) for i in self._mostly_new(odd, rest)}
         rare = {i: tuple(row.values[name] for name in row.rare) for i, row in rows.items()}
         times = Counter(rare.values())
         # Rare cells that recur together are data. A lone one, such as "continued", may recur.

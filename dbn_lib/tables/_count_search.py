@@ -280,4 +280,5 @@ def _number_the_rows(values: list[float]) -> bool:
 
 
 def _is_identifier(cells: list[str]) -> bool:
-    return len(cells) > FEW_LEVELS and 10 * len(set(cells)) > 9 * len(cells)
+    first = cells[:50_000]  # enough to tell
+    return len(first) > FEW_LEVELS and 10 * len(set(first)) > 9 * len(first)

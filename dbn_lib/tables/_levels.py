@@ -6,8 +6,8 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dbn_lib._core.types import IntArray
 from dbn_lib.tables._cells import NO_ANSWER, is_number, listing, number
 from dbn_lib.tables._count_search import FEW_LEVELS
 from dbn_lib.tables._request import Levels, Request
@@ -20,7 +20,7 @@ MAX_LEVELS, MAX_NUMERIC_LEVELS = 60, 20
 
 class Unit(NamedTuple):
     levels: Levels
-    states: IntArray
+    states: NDArray[np.int32]
     notes: list[str]
 
 
@@ -107,10 +107,10 @@ def with_levels(sheet: Sheet, name: str, given: Levels, request: Request) -> Uni
     return Unit(levels, _states(sheet.columns[name], level_of, levels), [])
 
 
-def _states(cells: list[str], level_of: dict[str, str], levels: Levels) -> IntArray:
+def _states(cells: list[str], level_of: dict[str, str], levels: Levels) -> NDArray[np.int32]:
     position = {level: state for state, level in enumerate(levels)}
     state_of = {cell: position[level] for cell, level in level_of.items()}
-    return np.fromiter(map(state_of.get, cells), np.intp, len(cells))
+    return np.fromiter(map(state_of.get, cells), np.int32, len(cells))
 
 
 def _order(level: str) -> tuple:

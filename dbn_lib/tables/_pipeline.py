@@ -59,7 +59,7 @@ def read(source: Any, request: Request) -> Reading:
         sheet = without_incomplete_rows(sheet, roles)
     units = to_units(sheet, roles, request)
     return Reading(
-        states=np.column_stack([unit.states for unit in units]),
+        states=np.stack([unit.states for unit in units], axis=1, dtype=np.intp),
         weights=np.ones(len(sheet.lines)) if sheet.counts is None else sheet.counts[:, 0],
         columns=tuple(roles.variables),
         levels=tuple(unit.levels for unit in units),
