@@ -106,7 +106,8 @@ class Search:
             self.keys[:, column] = rng.integers(2**64, size=codes.max() + 1, dtype=np.uint64)[codes]
         self.whole_key = self.keys.sum(axis=1)
         # Observations with weights repeat their labels, and have no groups to add up.
-        self.is_aggregated = 2 * len(np.unique(self.whole_key)) >= len(counts)
+        different = 1 + int(np.count_nonzero(np.diff(np.sort(self.whole_key))))
+        self.is_aggregated = 2 * different >= len(counts)
 
         places = next((d for d in range(9) if np.array_equal(counts.round(d), counts)), 9)
         self.rounding = 0.5 * 10.0**-places if places else 0.0
