@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BUILD := $(BIN)/jupyter-book build . -W --keep-going --all
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
-NBVAL := $(PYTEST) --dist loadfile --nbval-lax --nbval-current-env book
+NBVAL := $(PYTEST) -p kernel_sockets --dist loadfile --nbval-lax --nbval-current-env book
 BIOME := npx --yes @biomejs/biome@2.6.12
 PORT ?= 8000
 # Enough of Pyodide to start a kernel and to compute, but not to draw.

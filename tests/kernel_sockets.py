@@ -1,4 +1,4 @@
-"""Connect nbval to its kernels through socket files. TCP ports can be taken as a kernel starts."""
+"""A pytest plugin. nbval reaches its kernels through socket files, since TCP ports can collide."""
 
 import os
 import tempfile
@@ -7,9 +7,9 @@ from pathlib import Path
 
 
 def pytest_configure(config):
-    if os.name != "posix" or not config.pluginmanager.has_plugin("nbval"):
+    if os.name != "posix":
         return
-    from nbval import kernel
+    from nbval import kernel  # slow, and this file is also imported in the search for doctests
 
     sockets = tempfile.TemporaryDirectory()
     config.add_cleanup(sockets.cleanup)
