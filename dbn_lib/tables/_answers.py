@@ -35,6 +35,13 @@ def form_of(value: Value) -> str:
     return DIGITS.sub("#", value) if DIGITS.search(value) else "word"  # "p#" for "P17"
 
 
+def _tally(cells: Iterable[str]) -> Counter[Value]:
+    times: Counter[Value] = Counter()
+    for text, n in Counter(cells).items():
+        times[value_of(text)] += n
+    return times
+
+
 class Answers:
     """How often each value occurs in one column."""
 
@@ -48,19 +55,13 @@ class Answers:
     def of(cls, cells: list[str], declared: Collection[str]) -> "Answers":
         # The first cells usually tell, and a set of a million identifiers is large.
         sampled = any(len(set(part)) > MANY_VALUES for part in (cells[: 2 * MANY_VALUES], cells))
-        texts = Counter(cells[EDGE : -EDGE : len(cells) // MANY_VALUES] if sampled else cells)
-        times: Counter[Value] = Counter()
-        for text, n in texts.items():
-            times[value_of(text)] += n
+        times = _tally(cells[EDGE : -EDGE : len(cells) // MANY_VALUES] if sampled else cells)
         return cls(times, set(map(value_of, declared)), sampled=sampled)
 
     def without(self, cells: Iterable[str]) -> "Answers":
         if self.sampled:  # it has no row of the edges, and hardly any other given row
             return self
-        times = self.times.copy()
-        for text, n in Counter(cells).items():
-            times[value_of(text)] -= n
-        return Answers(+times, self.declared, sampled=False)
+        return Answers(self.times - _tally(cells), self.declared, sampled=False)
 
     def __contains__(self, value: Value) -> bool:
         return value in self.times or value in self.declared

@@ -26,7 +26,8 @@ def from_frame(frame: Any, request: Request) -> Sheet:
         raise ValueError("names= is for files. Rename the columns of a frame in the frame itself")
     columns: dict[str, list[str]] = {}
     categories = {}
-    for name, values in _named_columns(frame):
+    given = list(_named_columns(frame))
+    for name, values in given:
         if name in columns:
             raise ValueError(f"path: several columns are called {name!r}; rename them")
         if isinstance(values, str | Mapping) or not np.iterable(values):
@@ -52,12 +53,12 @@ def from_frame(frame: Any, request: Request) -> Sheet:
     empty = tuple(row for row, cells in rows if not any(cells) and row not in skip)
     sheet = sheet.without({*skip, *empty})
     gap = next((row for row in empty if sheet.lines and row > sheet.lines[0]), 0)
-    return replace(sheet, empty_lines=empty, first_gap=gap, indented=_indented(frame))
+    indented = _indented(given[0][1] if given else [])
+    return replace(sheet, empty_lines=empty, first_gap=gap, indented=indented)
 
 
-def _indented(frame: Any) -> frozenset[int]:
-    """Those of the first rows whose first cell starts with spaces."""
-    _, values = next(_named_columns(frame), ("", []))
+def _indented(values: Any) -> frozenset[int]:
+    """Those of a column's first rows that start with spaces."""
     cells = enumerate(islice(values, SAMPLE))
     return frozenset(row for row, cell in cells if isinstance(cell, str) and INDENTED.match(cell))
 
@@ -117,9 +118,9 @@ def _named_columns(frame: Any) -> Iterator[tuple[str, Any]]:
 def _may_label_counts(frame: Any) -> bool:
     """Whether an index of whole numbers may be the side of a cross-tab."""
     index = frame.index
-    if index.nlevels > 1 or not index.is_unique or list(index) == list(range(len(index))):
+    if index.nlevels > 1 or any(dtype.kind not in "iuf" for dtype in frame.dtypes):
         return False
-    return all(dtype.kind in "iuf" for dtype in frame.dtypes)
+    return index.is_unique and list(index) != list(range(len(index)))
 
 
 def _text(value: object, encoding: str | None) -> str:

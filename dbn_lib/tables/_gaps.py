@@ -48,8 +48,8 @@ def _refuse_among_observations(sheet: Sheet, name: str, request: Request) -> Non
     """Answers recur, so labels that are each written once, above blanks, may be merged cells."""
     cells = sheet.columns[name]
     labels = list(filter(None, cells))
-    stops_early = all(cells[: len(labels)]) and _hardly_come_last(cells.count(""), len(cells))
-    if cells[0] and 1 < len(set(labels)) == len(labels) <= len(cells) / 2 and not stops_early:
+    written_once = 1 < len(set(labels)) == len(labels) <= len(cells) / 2
+    if cells[0] and written_once and not _stops_early(cells):
         raise _question(sheet, name, cells.index(""), request)
 
 
@@ -106,23 +106,23 @@ def _question(sheet: Sheet, name: str, row: int, request: Request) -> ValueError
 
 def refuse_short_columns(sheet: Sheet, roles: Roles, request: Request) -> None:
     """A column that stops early is another list: a key, a summary, or a smaller group."""
-    size = len(sheet.lines)
-    ends = {}
-    for name in roles.variables if request.missing is None else []:
-        cells = sheet.columns[name]
-        if not cells[-1] and not any(cells[(end := cells.index("")) :]):
-            ends[name] = end
-    short = [name for name, end in ends.items() if _hardly_come_last(size - end, size)]
-    if short:
+    if request.missing is not None:
+        return
+    if short := [name for name in roles.variables if _stops_early(sheet.columns[name])]:
+        first_blank = sheet.lines[sheet.columns[short[0]].index("")]
         raise ValueError(
-            f"path: column {short[0]!r} is blank from {sheet.place(sheet.lines[ends[short[0]]])} "
-            f"on. Pass {request.excluding(short)} if it is a list of its own, such as a summary or "
+            f"path: column {short[0]!r} is blank from {sheet.place(first_blank)} on. Pass "
+            f"{request.excluding(short)} if it is a list of its own, such as a summary or "
             "another group, or missing='level' if these are missing answers"
         )
 
 
-def _hardly_come_last(blanks: int, rows: int) -> bool:
-    return blanks > 1 and math.comb(rows, min(blanks, rows - blanks, 5)) > ORDERS
+def _stops_early(cells: list[str]) -> bool:
+    """Whether a column's blanks all come last, and hardly by chance."""
+    blanks = cells.count("")
+    if blanks < 2 or any(cells[-blanks:]):
+        return False
+    return math.comb(len(cells), min(blanks, len(cells) - blanks, 5)) > ORDERS
 
 
 def with_empty_rows(sheet: Sheet, request: Request) -> Sheet:

@@ -16,9 +16,9 @@ def read(rows, **options):
     return dl.read_table(io.StringIO(rows.replace("/", "\n")), **options)
 
 
-def assert_settled(rows, given, answer, counts):
+def assert_settled(rows, given, answer, counts, naming=r"line \d|column '"):
     """The file is refused, the message offers the answer, and the answer gives the counts."""
-    with pytest.raises(ValueError, match=r"line \d|column '|part the columns") as error:
+    with pytest.raises(ValueError, match=naming) as error:
         read(rows, **given)
     for argument, value in answer.items():
         assert f"{argument}={value!r}" in str(error.value)
@@ -260,14 +260,15 @@ def test_lines_that_are_each_quoted_as_one_cell(mark):
 
 def test_a_quoted_question_with_a_comma_is_not_cut_unasked():
     rows = '"Tea, or not?"/' + '"Yes, daily"/"No, never"/"Yes, daily"/' * 3
-    assert_settled(rows, {}, {"columns": ["Tea, or not?"]}, [3, 6])
+    assert_settled(rows, {}, {"columns": ["Tea, or not?"]}, [3, 6], naming="',' may part")
 
 
 def test_a_printed_frame():
     rows = "  sex smoker/" + "/".join(
         f"{i}   {row}" for i, row in enumerate(PEOPLE.split("/")[:-1])
     )
-    assert_settled(rows.replace(",", "    "), {}, {"columns": ["sex", "smoker"]}, [6, 12, 6, 0])
+    answer = {"columns": ["sex", "smoker"]}
+    assert_settled(rows.replace(",", "    "), {}, answer, [6, 12, 6, 0], naming="spaces may part")
 
 
 def test_numbers_that_only_spaces_part_are_no_levels():
